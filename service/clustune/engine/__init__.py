@@ -1,0 +1,1 @@
+"""Numeric code only: no HTTP, SQL, queue, clock or global random state."""
