@@ -1,0 +1,62 @@
+"""Actions and their numbers. Those on the whole state come first, then four for each column."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+
+from clustune.engine.arrays import Floats
+from clustune.engine.states import START
+
+
+class Action(IntEnum):
+    JITTER = 0
+    SHAKE = 1
+    SEVERAL_COLUMNS = 2
+    SHARPEN = 3
+    FLATTEN = 4
+    MOVE_CENTRE = 5
+    RESEED = 6
+    BLEND = 7
+    FOLLOW_LABEL = 8
+    LEAP_TO_LABEL = 9
+    SPLIT_MIXED = 10
+    DENSITY = 11
+
+
+class ColumnAction(IntEnum):
+    RAISE = 0
+    LOWER = 1
+    RAISE_FAR = 2
+    LOWER_FAR = 3
+
+
+FIRST_COLUMN_ACTION = 32
+"""Stored Q-values hold these numbers, so the gap leaves room for more actions."""
+
+
+def column_action(column: int, kind: int) -> int:
+    return FIRST_COLUMN_ACTION + column * len(ColumnAction) + kind
+
+
+def split_column_action(action: int) -> tuple[int, int]:
+    """The column and the kind."""
+    return divmod(action - FIRST_COLUMN_ACTION, len(ColumnAction))
+
+
+def action_name(action: int, names: Sequence[str]) -> str:
+    if action == START:
+        return "start"
+    if action < FIRST_COLUMN_ACTION:
+        return Action(action).name.lower()
+    column, kind = split_column_action(action)
+    return f"{ColumnAction(kind).name.lower()}:{names[column]}"
+
+
+def paper_step(weights: Floats, column: int, kind: int, rng: np.random.Generator) -> Floats:
+    """The paper's action: change one weight by a random 25 to 50 percent, and renormalise."""
+    delta = rng.uniform(0.25, 0.5)
+    changed = weights.copy()
+    changed[column] *= 1 + delta if kind == ColumnAction.RAISE else 1 - delta
+    changed /= changed.sum()
+    return changed

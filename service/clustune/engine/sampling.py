@@ -1,0 +1,26 @@
+"""Bounded samples of rows in which no small group is lost."""
+
+import numpy as np
+
+from clustune.engine.arrays import Ints, Rows
+
+
+def stratified_sample(groups: Ints, size: int, rng: np.random.Generator, floor: int = 12) -> Rows:
+    """About `size` rows, in order: each group's share, but at least `floor` of its rows.
+
+    With very many groups the floor gives way, so that the sample stays within twice `size`.
+    """
+    if len(groups) <= size:
+        return np.arange(len(groups))
+    groups = groups - groups.min()
+    counts = np.bincount(groups)
+    floor = min(floor, max(size // int(np.count_nonzero(counts)), 1))
+    quotas = np.minimum(counts, np.maximum(counts * size // len(groups), floor))
+    # A stable sort of narrow integers is a radix sort.
+    order = np.argsort(groups.astype(np.min_scalar_type(len(counts))), kind="stable")
+    starts = np.cumsum(counts) - counts
+    places = [
+        start + rng.choice(count, quota, replace=False)
+        for start, count, quota in zip(starts, counts, quotas, strict=True)
+    ]
+    return np.sort(order[np.concatenate(places)])

@@ -1,0 +1,17 @@
+"""Ways to choose the next moves. All run in the one loop of `search.py`."""
+
+from collections.abc import Callable
+
+from clustune.engine.options import Options, StrategyName
+from clustune.engine.search import Strategy
+from clustune.engine.strategies.adaptive import Adaptive
+from clustune.engine.strategies.paper import Paper
+
+_STRATEGIES: dict[StrategyName, Callable[[int | None], Strategy]] = {
+    "adaptive": Adaptive,
+    "paper": Paper,
+}
+
+
+def strategy_for(options: Options) -> Strategy:
+    return _STRATEGIES[options.strategy](options.beam_width)
