@@ -9,13 +9,15 @@ from clustune.engine.labelled import LabelledSearch
 from clustune.engine.packing import nest, pack, part, unpack
 from clustune.engine.problem import Problem
 from clustune.engine.progress import Progress
+from clustune.engine.ratings.session import RatedSearch
 
 
 class Run:
     def __init__(self, problem: Problem, experience: None = None) -> None:
         self.problem = problem
-        self.labelled = LabelledSearch(problem)
-        self.search = self.labelled.search
+        self.labelled = None if problem.label is None else LabelledSearch(problem)
+        self.rated = RatedSearch(problem)
+        self.search = (self.labelled or self.rated).search
 
     @classmethod
     def restore(
@@ -29,7 +31,9 @@ class Run:
         """Follow slices that ran elsewhere, given the journal entries this run has not seen."""
         for entry in entries:
             self.search.replay(unpack(entry))
-        self.search.load(part("search", unpack(checkpoint)))
+        saved = unpack(checkpoint)
+        self.search.load(part("search", saved))
+        self.rated.load(part("rated", saved))
 
     def advance(
         self,
@@ -39,10 +43,13 @@ class Run:
     ) -> Progress:
         """Search until `budget` evaluations in all, an answer is needed, or `keep_going` fails."""
         search = self.search
-        findings = self.labelled.advance(budget, keep_going)
+        if self.labelled:
+            findings = self.labelled.advance(budget, keep_going)
+        else:
+            findings = self.rated.advance(budget, answers, keep_going)
         progress = Progress(
             **vars(findings),
-            checkpoint=pack(nest("search", search.dump())),
+            checkpoint=pack(nest("search", search.dump()) | nest("rated", self.rated.dump())),
             journal=write_entry(search.visits, search.q),
             evaluations=search.evaluations,
             improvements=search.improvements,
