@@ -1,13 +1,54 @@
 """What a session asks of the engine."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, FiniteFloat
 
 StrategyName = Literal["adaptive", "paper", "hill_climbing", "density"]
 ClustererName = Literal[
     "kmeans", "split_merge", "nearest_neighbour", "mutual_neighbour", "knn_graph"
 ]
+
+
+class Pca(BaseModel, frozen=True, extra="forbid"):
+    """Replace number columns by their principal components."""
+
+    kind: Literal["pca"] = "pca"
+    columns: tuple[str, ...] | None = Field(
+        None, description="By default, every number column that no other representation takes."
+    )
+    components: int | None = Field(
+        None, ge=1, description="By default, as many as keep 95% of the variance."
+    )
+
+
+class Polar(BaseModel, frozen=True, extra="forbid"):
+    """Replace two number columns of the same unit by a radius and an angle."""
+
+    kind: Literal["polar"] = "polar"
+    columns: tuple[str, str]
+    origin: tuple[FiniteFloat, FiniteFloat] | None = Field(
+        None, description="By default, the middle of each column's usual range."
+    )
+
+
+class Ordered(BaseModel, frozen=True, extra="forbid"):
+    """Treat a category's levels as evenly spaced steps."""
+
+    kind: Literal["ordered"] = "ordered"
+    column: str
+    levels: tuple[str, ...] = Field(min_length=2, description="Every level, lowest first.")
+
+
+class Tree(BaseModel, frozen=True, extra="forbid"):
+    """Treat a category's levels as paths, which are closer the more of their start they share."""
+
+    kind: Literal["tree"] = "tree"
+    column: str
+    separator: str = Field("/", min_length=1)
+
+
+Representation = Annotated[Pca | Polar | Ordered | Tree, Field(discriminator="kind")]
 
 
 class Options(BaseModel, frozen=True):
@@ -17,7 +58,7 @@ class Options(BaseModel, frozen=True):
     clusterer: ClustererName = "kmeans"
     threshold: float | None = Field(None, gt=0, allow_inf_nan=False)
     neighbours: int | None = Field(None, ge=1)
-    representations: tuple[()] = ()
+    representations: tuple[Representation, ...] = ()
     beam_width: int | None = Field(None, ge=1)
     seed: int = Field(0, ge=0)
     label_share: float = Field(0.5, ge=0, le=1)

@@ -9,9 +9,10 @@ from pydantic import BaseModel
 
 from clustune.engine.arrays import Ints
 from clustune.engine.columns import CategoryColumn, Column
+from clustune.engine.features import CategoryFeature
 from clustune.engine.options import Options
 from clustune.engine.points import Points
-from clustune.engine.space import CategoryFeature, Space
+from clustune.engine.space import Space
 from clustune.engine.validity import best_k_by_silhouette
 from clustune.errors import InvalidInputError
 
@@ -49,7 +50,7 @@ class Problem:
                 "No column is left to cluster by. Choose at least one besides the label."
             )
         classes = () if label is None else _classes(label)
-        space = Space.fit(columns)
+        space = Space.fit(columns, options.representations)
         points = space.encode(columns)
         k = options.k or len(classes) or 2
         if (distinct := points.distinct_rows(k)) < k:

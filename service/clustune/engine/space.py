@@ -2,140 +2,146 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
-from clustune.engine.arrays import Floats, Floats32, Ints, Mask
+from clustune.engine.arrays import Floats, Ints, Mask
 from clustune.engine.columns import CategoryColumn, Column, NumberColumn
+from clustune.engine.features import CategoryFeature, NumberFeature
+from clustune.engine.options import Representation
 from clustune.engine.points import Points
+from clustune.engine.representations import (
+    Branches,
+    Components,
+    Derivation,
+    Steps,
+    fit_representations,
+)
 from clustune.errors import InvalidInputError
 
-MARGIN = 0.5
-"""How far past its usual range, in spans, a number still counts in full."""
-OUTLIER_SLOPE = 0.01
-QUANTILE_ROWS = 50_000
+Kind = Literal["number", "date", "category"]
+
+MOST_LEVELS = 1_000
+SLOTS_FOR_ALL_LEVELS = 32_000
+FEWEST_LEVELS = 32
 
 
-class NumberFeature(BaseModel, frozen=True):
-    """Maps the usual range, `low` to `low + span`, onto 0 to 1. A missing value is `median`."""
+class Space(BaseModel, frozen=True):
+    """A feature has one weight. It is a column of the user's, or one that a derivation makes."""
 
-    name: str
-    low: float
-    span: float
-    median: float
-    is_date: bool = False
-
-    @classmethod
-    def fit(cls, column: NumberColumn) -> Self:
-        values = column.values[~np.isnan(column.values)]
-        if not len(values):
-            values = np.zeros(1)
-        draws = np.random.default_rng(0).integers(len(values), size=min(len(values), QUANTILE_ROWS))
-        sample = np.sort(values if len(values) <= QUANTILE_ROWS else values[draws])
-        bottom, top = _bulk(sample)
-        if bottom == top:  # mostly one value: judge outliers among the distinct ones
-            bottom, top = _bulk(np.unique(values))
-        reach = (top - bottom) or np.inf
-        usual = values[(values >= bottom - reach) & (values <= top + reach)]
-        low, median = float(usual.min()), float(np.median(sample))
-        span = min(float(usual.max()) - low, np.finfo(np.float64).max) or 1.0
-        return cls(name=column.name, low=low, span=span, median=median, is_date=column.is_date)
-
-    def scale(self, values: Floats) -> Floats:
-        """Outliers keep their order, but past the margin only their logarithm counts."""
-        with np.errstate(over="ignore"):
-            scaled = (np.where(np.isnan(values), self.median, values) - self.low) / self.span
-        edge = np.clip(scaled, -MARGIN, 1 + MARGIN)
-        if (outside := np.flatnonzero(edge != scaled)).size:
-            excess = np.nan_to_num(scaled[outside] - edge[outside])
-            edge[outside] += OUTLIER_SLOPE * np.sign(excess) * np.log1p(np.abs(excess))
-        return edge
-
-    def unscale(self, scaled: Floats | Floats32) -> Floats:
-        """A centre's coordinate in the user's units, an outlier counting as on the margin."""
-        return self.low + scaled.astype(np.float64) * self.span
-
-
-def _bulk(ordered: Floats) -> tuple[float, float]:
-    """The range that is left without the outer hundredth, and at least one value, at each end."""
-    trim = max(len(ordered) // 100, int(len(ordered) > 4))
-    return float(ordered[trim]), float(ordered[-1 - trim])
-
-
-class CategoryFeature(BaseModel, frozen=True):
-    """One slot for each of `levels`, where None stands for missing, then one for unseen levels."""
-
-    name: str
-    levels: tuple[str | None, ...]
-
-    @classmethod
-    def fit(cls, column: CategoryColumn) -> Self:
-        counts = np.bincount(column.codes + 1, minlength=len(column.levels) + 1)
-        present = sorted(level for level, n in zip(column.levels, counts[1:], strict=True) if n)
-        return cls(name=column.name, levels=(*present, None) if counts[0] else tuple(present))
-
-    @cached_property
-    def slot_of(self) -> dict[str | None, int]:
-        return {level: slot for slot, level in enumerate(self.levels)}
-
-    def slots(self, column: CategoryColumn) -> Ints:
-        slots = [self.slot_of.get(level, len(self.levels)) for level in (*column.levels, None)]
-        return np.array(slots, np.int32)[column.codes]
-
-
-class Space(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+    inputs: dict[str, Kind]
+    """The user's columns that rows must have."""
+    derivations: tuple[Derivation, ...] = ()
     numbers: tuple[NumberFeature, ...]
     categories: tuple[CategoryFeature, ...]
 
     @classmethod
-    def fit(cls, columns: Sequence[Column]) -> Self:
+    def fit(cls, columns: Sequence[Column], representations: Sequence[Representation] = ()) -> Self:
+        derivations = fit_representations(representations, {c.name: c for c in columns})
+        features = _derive(derivations, columns).values()
+        numbers = {c.name: NumberFeature.fit(c) for c in features if isinstance(c, NumberColumn)}
+        for derivation in derivations:
+            if isinstance(derivation, Components):
+                # One span for all, or a faint component would count as much as the first.
+                span = max(numbers[name].span for name in derivation.names)
+                for name in derivation.names:
+                    numbers[name] = numbers[name].model_copy(update={"span": span})
+            elif isinstance(derivation, Steps):
+                whole = {"low": 0.0, "span": len(derivation.levels) - 1.0}
+                numbers[derivation.column] = numbers[derivation.column].model_copy(update=whole)
+        categories = [c for c in features if isinstance(c, CategoryColumn)]
+        most_levels = _most_levels(categories)
         return cls(
-            numbers=tuple(NumberFeature.fit(c) for c in columns if isinstance(c, NumberColumn)),
-            categories=tuple(
-                CategoryFeature.fit(c) for c in columns if isinstance(c, CategoryColumn)
-            ),
+            inputs={column.name: _kind(column) for column in columns},
+            derivations=tuple(derivations),
+            numbers=tuple(numbers.values()),
+            categories=tuple(CategoryFeature.fit(column, most_levels) for column in categories),
         )
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """The column that each weight belongs to."""
+        """The feature that each weight belongs to."""
         return tuple(f.name for f in self.numbers) + tuple(f.name for f in self.categories)
+
+    @cached_property
+    def sources(self) -> tuple[dict[str, float], ...]:
+        """For each feature, the user's columns that it is made of, with their shares."""
+        derived = {name: made for each in self.derivations for name, made in each.sources.items()}
+        return tuple(derived.get(name, {name: 1.0}) for name in self.names)
+
+    def by_input(self, values: Floats) -> Floats:
+        """Share out values [..., feature] among the user's columns, in the order of `inputs`."""
+        place = {name: at for at, name in enumerate(self.inputs)}
+        shared = np.zeros((*values.shape[:-1], len(place)))
+        if not self.derivations:
+            shared[..., [place[name] for name in self.names]] = values
+            return shared
+        for feature, shares in enumerate(self.sources):
+            places = [place[name] for name in shares]
+            shared[..., places] += values[..., feature, None] * list(shares.values())
+        return shared
 
     @property
     def offsets(self) -> Ints:
-        widths = [len(self.numbers), *(len(f.levels) + 1 for f in self.categories)]
+        widths = [len(self.numbers), *(f.unseen_slot + 1 for f in self.categories)]
         return np.cumsum(widths, dtype=np.int32)
 
-    def encode(self, columns: Sequence[Column]) -> Points:
-        numbers, categories = self._match(columns)
+    def encode(self, columns: Sequence[Column], scaled: bool = True) -> Points:
+        """Columns are matched by name. Unless `scaled`, numbers stay in the user's units."""
+        features = _derive(self.derivations, self._match(columns))
         rows = len(columns[0])
-        scaled = np.empty((len(numbers), rows), np.float32)
-        codes = np.empty((len(categories), rows), np.int32)
-        for target, feature, column in zip(scaled, self.numbers, numbers, strict=True):
-            target[:] = feature.scale(column.values)
-        for slots, category, levels in zip(codes, self.categories, categories, strict=True):
-            slots[:] = category.slots(levels)
-        return Points(np.ascontiguousarray(scaled.T), np.ascontiguousarray(codes.T), self.offsets)
+        numbers = np.empty((len(self.numbers), rows), np.float32)
+        codes = np.empty((len(self.categories), rows), np.int32)
+        for at, number in enumerate(self.numbers):
+            column = features[number.name]
+            assert isinstance(column, NumberColumn)
+            numbers[at] = (number.scale if scaled else number.fill)(column.values)
+        for at, category in enumerate(self.categories):
+            column = features[category.name]
+            assert isinstance(column, CategoryColumn)
+            codes[at] = category.slots(column)
+        return Points(np.ascontiguousarray(numbers.T), np.ascontiguousarray(codes.T), self.offsets)
 
-    def unseen(self, points: Points) -> dict[str, Mask]:
+    def unseen(self, columns: Sequence[Column], points: Points) -> dict[str, Mask]:
         """For each category column that has any, the rows whose level the fit never met."""
-        masks = {f.name: points.codes[:, j] == len(f.levels) for j, f in enumerate(self.categories)}
+        masks = {f.name: points.codes[:, j] == f.unseen_slot for j, f in enumerate(self.categories)}
+        table = {column.name: column for column in columns}
+        for each in self.derivations:
+            if isinstance(each, Branches):
+                masks[each.column] = np.any([masks.pop(name) for name in each.sources], axis=0)
+            elif isinstance(each, Steps):
+                column = table[each.column]
+                assert isinstance(column, CategoryColumn)
+                masks[each.column] = np.isnan(each.derive(table)[0].values) & (column.codes >= 0)
         return {name: mask for name, mask in masks.items() if mask.any()}
 
-    def _match(self, columns: Sequence[Column]) -> tuple[list[NumberColumn], list[CategoryColumn]]:
-        numbers = {c.name: c for c in columns if isinstance(c, NumberColumn)}
-        categories = {c.name: c for c in columns if isinstance(c, CategoryColumn)}
-        lacking = [f"{f.name!r} (numbers)" for f in self.numbers if f.name not in numbers]
-        lacking += [f"{f.name!r} (categories)" for f in self.categories if f.name not in categories]
-        if lacking:
+    def _match(self, columns: Sequence[Column]) -> list[Column]:
+        given = {(column.name, isinstance(column, CategoryColumn)): column for column in columns}
+        wanted = [(name, kind == "category") for name, kind in self.inputs.items()]
+        if lacking := [key[0] for key in wanted if key not in given]:
+            listed = ", ".join(f"{name!r} ({self.inputs[name]})" for name in lacking)
             raise InvalidInputError(
-                f"The rows lack columns that the clustering uses: {', '.join(lacking)}. Add them."
+                f"The rows lack columns that the clustering uses: {listed}. Add them."
             )
-        return (
-            [numbers[f.name] for f in self.numbers],
-            [categories[f.name] for f in self.categories],
-        )
+        return [given[key] for key in wanted]
+
+
+def _kind(column: Column) -> Kind:
+    if isinstance(column, CategoryColumn):
+        return "category"
+    return "date" if column.is_date else "number"
+
+
+def _derive(derivations: Sequence[Derivation], columns: Sequence[Column]) -> dict[str, Column]:
+    table = {column.name: column for column in columns}
+    derived = {column.name: column for each in derivations for column in each.derive(table)}
+    taken = {name for each in derivations for name in next(iter(each.sources.values()))}
+    return {name: column for name, column in table.items() if name not in taken} | derived
+
+
+def _most_levels(categories: Sequence[CategoryColumn]) -> int:
+    """Every state holds a share for each level, so the widest columns split a fixed number."""
+    wide = sum(len(column.levels) > FEWEST_LEVELS for column in categories)
+    return min(max(SLOTS_FOR_ALL_LEVELS // max(wide, 1), FEWEST_LEVELS), MOST_LEVELS)
