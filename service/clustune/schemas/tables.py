@@ -1,0 +1,97 @@
+"""How a file is to be read, and what its columns turned out to be."""
+
+from typing import Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Kind: TypeAlias = Literal["number", "category", "date", "text"]
+DecimalMark: TypeAlias = Literal[".", ","]
+DateOrder: TypeAlias = Literal["day_first", "month_first", "year_first"]
+FileFormat: TypeAlias = Literal["csv", "arff", "json", "xlsx", "parquet"]
+ExportFormat: TypeAlias = Literal["csv", "xlsx", "parquet"]
+
+
+class ColumnOptions(BaseModel):
+    """Overrides for one column."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    kind: Kind | None = Field(None, description="What the column holds.")
+    used: bool | None = Field(None, description="Whether it counts in the distance by default.")
+
+
+class ReadOptions(BaseModel):
+    """Settles what a file leaves open. Most files need none of these."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    format: FileFormat | None = Field(
+        None, description="By default, taken from the file's name and first bytes."
+    )
+    encoding: str | None = Field(
+        None, max_length=40, description="Of a text file that is not UTF-8, such as cp1252."
+    )
+    delimiter: str | None = Field(
+        None, pattern=r"^(tab|[\t !#-/:-@\[-`{-~])$", description="One character, or `tab`."
+    )
+    decimal: DecimalMark | None = Field(
+        None, description="The decimal mark of numbers that can be read both ways, such as 1,234."
+    )
+    date_order: DateOrder | None = Field(
+        None, description="The order of dates that can be read both ways, such as 01/02/2024."
+    )
+    sheet: str | None = Field(None, description="The name of a workbook's sheet.")
+    header_row: int | None = Field(
+        None, ge=0, le=1000, description="The row with the column names, from 1; 0 if none has."
+    )
+    footer_rows: int | None = Field(
+        None, ge=0, le=100, description="How many rows at the end are remarks, not data."
+    )
+    totals_row: Literal["drop", "keep"] | None = Field(
+        None, description="What to do with rows that look like totals."
+    )
+    missing: list[str] = Field(
+        default_factory=list, description="More spellings of a missing value, such as -999."
+    )
+    columns: dict[str, ColumnOptions] = Field(
+        default_factory=dict, description="Overrides, by column name."
+    )
+
+
+class ColumnRule(BaseModel):
+    """All that is needed to read new rows as a column's own rows were read."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    kind: Kind
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    unit: str | None = Field(None, description="The percent or currency sign that was taken off.")
+    missing: tuple[str, ...] = Field((), description="More spellings of a missing value.")
+    lenient: bool = Field(False, description="A cell of another kind counts as missing.")
+    levels_from: Literal["number", "date"] | None = Field(
+        None, description="Categories are numbers or dates, so that 1 and 1.0 are the same."
+    )
+
+
+class ColumnInfo(BaseModel):
+    name: str
+    kind: Kind
+    missing: int = Field(description="Rows without a value.")
+    distinct: int = Field(description="Different values.")
+    used: bool = Field(description="Whether it counts in the distance by default.")
+    reason: str | None = Field(None, description="Why it is not used.")
+    rule: ColumnRule
+
+
+class TableInfo(BaseModel):
+    """A table without its rows."""
+
+    version: int = Field(description="Of the stored form.")
+    row_count: int
+    chunk_rows: int = Field(description="Rows in each stored chunk but the last.")
+    columns: list[ColumnInfo]
+    notes: list[str]
+    file_notes: list[str] = Field(description="Those notes that outlast a change of kinds.")
+    overrides: dict[str, ColumnOptions] = Field(description="What the user set, by column name.")

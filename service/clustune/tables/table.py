@@ -1,0 +1,281 @@
+"""A typed table in memory."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+
+from clustune.engine.arrays import Rows
+from clustune.engine.columns import CategoryColumn, Column
+from clustune.errors import InvalidInputError
+from clustune.schemas.tables import (
+    ColumnInfo,
+    ColumnOptions,
+    ColumnRule,
+    Kind,
+    ReadOptions,
+    TableInfo,
+)
+from clustune.tables import chunks, usefulness
+from clustune.tables.cells import (
+    TIMESTAMP,
+    RawTable,
+    counted,
+    filled_count,
+    listed,
+    quoted,
+    spell,
+    stacked,
+)
+from clustune.tables.column import TypedColumn
+from clustune.tables.formats import Source, read_cells
+from clustune.tables.kinds import apply_rule, check_readable, type_columns, with_kind
+from clustune.tables.limits import Limits
+from clustune.tables.notes import column_notes
+
+_DEFAULT_LIMITS = Limits()
+_NO_OPTIONS = ReadOptions()
+_NO_OVERRIDE = ColumnOptions()
+
+
+class Table:
+    """Typed columns and what is known of them. A table never changes."""
+
+    def __init__(self, info: TableInfo, columns: Sequence[TypedColumn]) -> None:
+        self.info = info
+        self._columns = {column.name: column for column in columns}
+
+    @property
+    def row_count(self) -> int:
+        return self.info.row_count
+
+    @cached_property
+    def used_names(self) -> list[str]:
+        return [column.name for column in self.info.columns if column.used]
+
+    def columns(
+        self, names: Sequence[str] | None = None, kinds: Mapping[str, Kind] | None = None
+    ) -> list[Column]:
+        """The engine's input: the named columns, or else the used ones."""
+        return [column.for_engine() for column in self._select(names, kinds)]
+
+    def rules(
+        self, names: Sequence[str] | None = None, kinds: Mapping[str, Kind] | None = None
+    ) -> list[ColumnRule]:
+        """The rules by which `read_columns` reads new rows as `columns` gives these."""
+        return [column.rule for column in self._select(names, kinds)]
+
+    def label(self, name: str) -> CategoryColumn:
+        """Any column as classes, which may be coded as numbers."""
+        (column,) = self._select([name], None)
+        if column.values.type == pa.float64() and column.distinct > 100:
+            raise InvalidInputError(
+                f"Column {quoted(name)} is a measurement with {column.distinct:,} different "
+                "values. Choose a label that holds classes, or group the values first."
+            )
+        return with_kind(column, "category").categories()
+
+    def rows(self, offset: int = 0, limit: int | None = None) -> list[dict[str, Any]]:
+        return self.rows_at(range(self.row_count)[offset:][:limit])
+
+    def rows_at(self, indices: Sequence[int] | Rows) -> list[dict[str, Any]]:
+        return chunks.json_rows(list(self._columns.values()), indices)
+
+    def chunks(self) -> Iterator[bytes]:
+        """The stored form, which `StoredTable` reads with `info`."""
+        return chunks.pack(list(self._columns.values()), self.info.chunk_rows)
+
+    def batches(self) -> Iterator[list[TypedColumn]]:
+        return chunks.split(list(self._columns.values()), self.info.chunk_rows)
+
+    def retyped(self, overrides: Mapping[str, ColumnOptions]) -> "Table":
+        """The table with other kinds or uses for some columns."""
+        check_names(list(overrides), list(self._columns))
+        merged = dict(self.info.overrides)
+        for name, override in overrides.items():
+            changes = override.model_dump(exclude_none=True)
+            merged[name] = merged.get(name, _NO_OVERRIDE).model_copy(update=changes)
+        kinds = {name: override.kind for name, override in overrides.items() if override.kind}
+        return _describe(self._select(list(self._columns), kinds), self.info.file_notes, merged)
+
+    def appended(
+        self,
+        source: Source,
+        name: str = "",
+        options: ReadOptions | None = None,
+        limits: Limits = _DEFAULT_LIMITS,
+    ) -> "Table":
+        """The table with more rows, read by its own rules. Columns are matched by name."""
+        options = options or _NO_OPTIONS
+        rules = self.rules(list(self._columns))
+        raw = _read_for(rules, source, name, options, limits)
+        if extra := [column.name for column in raw.columns if column.name not in self._columns]:
+            raise InvalidInputError(
+                f"The new rows have columns that the table lacks: {listed(extra)}. Remove them, "
+                "or upload a replacement for the whole table."
+            )
+        limits.check_shape(self.row_count + raw.row_count, len(rules))
+        added = _follow(rules, raw, options)
+        columns = list(map(_joined, self._columns.values(), added))
+        notes = [*raw.notes, f"Appended {counted(raw.row_count, 'row')}."]
+        return self._next_version(columns, notes, {}).retyped(options.columns)
+
+    def replaced(
+        self,
+        source: Source,
+        name: str = "",
+        options: ReadOptions | None = None,
+        limits: Limits = _DEFAULT_LIMITS,
+    ) -> "Table":
+        """Other rows in place of these. Columns of the same name keep their kind and use."""
+        options = options or _NO_OPTIONS
+        rules = [
+            column.rule.model_copy(update={"lenient": True})
+            for column in self._columns.values()
+            if filled_count(column.values)
+        ]
+        raw = read_cells(source, name, options, limits, _verbatim(rules, options))
+        columns = _type_checked(raw, options, rules)
+        names = {column.name for column in columns}
+        if gone := [old for old in self._columns if old not in names]:
+            raw.notes.append(f"No longer in the table: {listed(gone)}.")
+        if new := [column.name for column in columns if column.name not in self._columns]:
+            raw.notes.append(f"New in the table: {listed(new)}.")
+        return self._next_version(columns, raw.notes, options.columns)
+
+    def _next_version(
+        self, columns: list[TypedColumn], notes: list[str], overrides: Mapping[str, ColumnOptions]
+    ) -> "Table":
+        used = frozenset(self.used_names)
+        return _describe(columns, notes, {**self.info.overrides, **overrides}, used)
+
+    def _select(
+        self, names: Sequence[str] | None, kinds: Mapping[str, Kind] | None
+    ) -> list[TypedColumn]:
+        names, kinds = self.used_names if names is None else names, kinds or {}
+        check_names([*names, *kinds], [column.name for column in self.info.columns])
+        return [with_kind(self._columns[name], kinds.get(name)) for name in names]
+
+
+def read_table(
+    source: Source,
+    name: str = "",
+    options: ReadOptions | None = None,
+    limits: Limits = _DEFAULT_LIMITS,
+) -> Table:
+    """Read a file or JSON rows. `name` is the file's name, where `source` is not a path."""
+    options = options or _NO_OPTIONS
+    raw = read_cells(source, name, options, limits, _verbatim([], options))
+    return _describe(_type_checked(raw, options, []), raw.notes, options.columns)
+
+
+def read_columns(
+    rules: Sequence[ColumnRule],
+    source: Source,
+    name: str = "",
+    options: ReadOptions | None = None,
+    limits: Limits = _DEFAULT_LIMITS,
+) -> list[Column]:
+    """Read new rows by a table's rules: one column for each rule, with the rows' own levels."""
+    options = options or _NO_OPTIONS
+    raw = _read_for(rules, source, name, options, limits)
+    return [column.for_engine() for column in _follow(rules, raw, options)]
+
+
+def check_names(wanted: Sequence[str], names: Sequence[str]) -> None:
+    present = set(names)
+    if unknown := [name for name in wanted if name not in present]:
+        raise InvalidInputError(
+            f"The table has no column {listed(unknown)}. Its columns are {listed(names)}."
+        )
+
+
+def _verbatim(rules: Sequence[ColumnRule], options: ReadOptions) -> set[str]:
+    """The columns that a reader must leave as text, however much they look like numbers."""
+    chosen = {name for name, override in options.columns.items() if override.kind}
+    return chosen | {rule.name for rule in rules if rule.kind != "number"}
+
+
+def _type_checked(
+    raw: RawTable, options: ReadOptions, rules: Sequence[ColumnRule]
+) -> list[TypedColumn]:
+    check_names(list(options.columns), [column.name for column in raw.columns])
+    columns = type_columns(raw, options, {rule.name: rule for rule in rules})
+    for column in columns:
+        check_readable(column)
+    return columns
+
+
+def _read_for(
+    rules: Sequence[ColumnRule], source: Source, name: str, options: ReadOptions, limits: Limits
+) -> RawTable:
+    raw = read_cells(source, name, options, limits, _verbatim(rules, options))
+    present = {column.name for column in raw.columns}
+    if lacking := [rule.name for rule in rules if rule.name not in present]:
+        raise InvalidInputError(
+            f"The new rows lack {listed(lacking)}. Add each such column, blank if its values "
+            "are unknown."
+        )
+    return raw
+
+
+def _follow(rules: Sequence[ColumnRule], raw: RawTable, options: ReadOptions) -> list[TypedColumn]:
+    by_name = {column.name: column for column in raw.columns}
+    wanted = replace(raw, columns=[by_name[rule.name] for rule in rules])
+    spelling = options.model_copy(update={"columns": {}})
+    return type_columns(wanted, spelling, {rule.name: rule for rule in rules})
+
+
+def _joined(old: TypedColumn, new: TypedColumn) -> TypedColumn:
+    rule, parts = old.rule, [old.values, new.values]
+    if rule.kind == "category":
+        text = stacked([part.cast(pa.string()) for part in parts])
+        plain_rule = ColumnRule(name=rule.name, kind="category")
+        return replace(apply_rule(replace(old.raw(), cells=text), plain_rule), rule=rule)
+    if old.values.type != new.values.type:
+        wider = TIMESTAMP if rule.kind == "date" else pa.float64()
+        parts = [part.cast(wider, safe=False) for part in parts]
+    values = stacked(parts)
+    if old.written is None and new.written is None:
+        return TypedColumn(rule, values)
+    texts = [spell(part.raw().cells) for part in (old, new)]
+    return TypedColumn(rule, values, stacked(texts))
+
+
+def _describe(
+    columns: Sequence[TypedColumn],
+    file_notes: Sequence[str],
+    overrides: Mapping[str, ColumnOptions],
+    used_before: frozenset[str] = frozenset(),
+) -> Table:
+    reasons = {
+        column.name: usefulness.reason_unused(column, overrides.get(column.name, _NO_OVERRIDE))
+        for column in columns
+    }
+    for column in columns:
+        if column.name in used_before and reasons[column.name] not in usefulness.FIRM_REASONS:
+            reasons[column.name] = None
+    infos = [
+        ColumnInfo(
+            name=column.name,
+            kind=column.rule.kind,
+            missing=column.values.null_count,
+            distinct=column.distinct,
+            used=reasons[column.name] is None,
+            reason=reasons[column.name],
+            rule=column.rule,
+        )
+        for column in columns
+    ]
+    info = TableInfo(
+        version=chunks.VERSION,
+        row_count=len(columns[0].values),
+        chunk_rows=chunks.rows_per_chunk(columns),
+        columns=infos,
+        notes=[*file_notes, *column_notes(columns, infos)],
+        file_notes=list(file_notes),
+        overrides={name: override for name, override in overrides.items() if name in reasons},
+    )
+    return Table(info, columns)
