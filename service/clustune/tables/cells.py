@@ -64,7 +64,7 @@ def column_of_values(name: str, values: Sequence[Any]) -> RawColumn:
         raise InvalidInputError(
             f"Column {quoted(name)} holds half of a Unicode surrogate pair. Remove it."
         ) from None
-    text = column_of_values(name, [_spell_value(value) for value in values])
+    text = column_of_values(name, [spell_value(value) for value in values])
     if float not in types:
         return text
     numbers = [value if type(value) is float else None for value in values]
@@ -75,14 +75,14 @@ def _cells(values: Sequence[Any], arrow_type: pa.DataType) -> Cells:
     return pa.chunked_array([pa.array(values, arrow_type, from_pandas=False)], arrow_type)
 
 
-def _spell_value(value: Any) -> str | None:
+def spell_value(value: Any) -> str | None:
     if value is None or type(value) is str:
         return value
     if isinstance(value, float):
         return None if value != value else repr(float(value)).removesuffix(".0")
     if isinstance(value, bool | list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
-    return str(value)
+    return value.hex() if isinstance(value, bytes) else str(value)
 
 
 def spell(values: Cells) -> Cells:

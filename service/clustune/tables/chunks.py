@@ -28,14 +28,7 @@ def rows_per_chunk(columns: Sequence[TypedColumn]) -> int:
 
 def split(columns: Sequence[TypedColumn], rows: int) -> Iterator[list[TypedColumn]]:
     for start in range(0, len(columns[0].values), rows):
-        yield [
-            TypedColumn(
-                column.rule,
-                column.values.slice(start, rows),
-                None if column.written is None else column.written.slice(start, rows),
-            )
-            for column in columns
-        ]
+        yield [column.slice(start, rows) for column in columns]
 
 
 def pack(columns: Sequence[TypedColumn], rows: int) -> Iterator[bytes]:

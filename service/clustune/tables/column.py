@@ -60,6 +60,10 @@ class TypedColumn:
             return shown
         return [text or value for text, value in zip(odd.to_pylist(), shown, strict=True)]
 
+    def slice(self, start: int, rows: int) -> "TypedColumn":
+        written = None if self.written is None else self.written.slice(start, rows)
+        return TypedColumn(self.rule, self.values.slice(start, rows), written)
+
     def take(self, rows: pa.Array) -> "TypedColumn":
         written = None if self.written is None else self.written.take(rows)
         return TypedColumn(self.rule, self.values.take(rows), written)

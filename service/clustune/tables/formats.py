@@ -15,7 +15,9 @@ from clustune.tables.cells import RawTable
 from clustune.tables.delimited import read_delimited
 from clustune.tables.layout import name_columns
 from clustune.tables.limits import Limits
+from clustune.tables.parquet import read_parquet
 from clustune.tables.records import read_json, read_records
+from clustune.tables.workbook import read_workbook
 
 Source: TypeAlias = str | Path | BinaryIO | Sequence[Mapping[str, Any]]
 
@@ -65,7 +67,10 @@ def _read_file(
             return read_json(file, options, limits)
         case "csv":
             return read_delimited(file, options, limits, verbatim)
-    raise NotImplementedError
+        case "xlsx":
+            return read_workbook(file, options, limits)
+        case "parquet":
+            return read_parquet(file, limits)
 
 
 def _start(file: BinaryIO) -> bytes:
