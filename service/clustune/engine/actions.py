@@ -10,18 +10,27 @@ from clustune.engine.states import START
 
 
 class Action(IntEnum):
-    JITTER = 0
-    SHAKE = 1
-    SEVERAL_COLUMNS = 2
-    SHARPEN = 3
-    FLATTEN = 4
-    MOVE_CENTRE = 5
-    RESEED = 6
+    # All weights at random, by ever larger steps
+    NUDGE = 0
+    JITTER = 1
+    SHAKE = 2
+    SCRAMBLE = 3
+    # The weights in other ways
+    SEVERAL_COLUMNS = 4
+    SHARPEN = 5
+    FLATTEN = 6
     BLEND = 7
-    FOLLOW_LABEL = 8
-    LEAP_TO_LABEL = 9
-    SPLIT_MIXED = 10
-    DENSITY = 11
+    # The centres
+    MOVE_CENTRE = 8
+    RESEED = 9
+    # With a label
+    EDGE_TO_LABEL = 10
+    STEP_TO_LABEL = 11
+    LEAP_TO_LABEL = 12
+    SPLIT_MIXED = 13
+    PURIFY = 14
+    # Only the density strategy takes this one
+    DENSITY = 15
 
 
 class ColumnAction(IntEnum):
@@ -42,6 +51,16 @@ def column_action(column: int, kind: int) -> int:
 def split_column_action(action: int) -> tuple[int, int]:
     """The column and the kind."""
     return divmod(action - FIRST_COLUMN_ACTION, len(ColumnAction))
+
+
+KINDS = Action.DENSITY + len(ColumnAction)
+"""The adaptive strategy learns by kind: each `Action` of its own, then each `ColumnAction`."""
+
+
+def kind_of(action: int) -> int:
+    if action < FIRST_COLUMN_ACTION:
+        return action
+    return Action.DENSITY + (action - FIRST_COLUMN_ACTION) % len(ColumnAction)
 
 
 def action_name(action: int, names: Sequence[str]) -> str:

@@ -79,7 +79,7 @@ def category_gaps(
 
 
 @inlined
-def _gaps(
+def column_gaps(
     numbers: Floats32, codes: Ints, offsets: Ints, table: Floats32, tile: int, centre: int, j: int
 ) -> Any:
     count = numbers.shape[1]
@@ -104,7 +104,10 @@ def tile_distances(
     for j in range(len(weights)):
         if weights[j] == 0:
             continue
-        gaps, weight = _gaps(numbers, codes, offsets, table, tile, centre, j), v.splat(weights[j])
+        gaps, weight = (
+            column_gaps(numbers, codes, offsets, table, tile, centre, j),
+            v.splat(weights[j]),
+        )
         if p == 1:
             total = v.multiply_add(weight, gaps, total)
         elif p == 2:

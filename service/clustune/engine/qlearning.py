@@ -8,7 +8,7 @@ stop where it is:
 """
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import TypeAlias
 
@@ -28,6 +28,8 @@ class QTable:
         self.outcomes: defaultdict[Pair, dict[int, int]] = defaultdict(dict)
         """The transition model: how often each pair led to each state."""
         self.predecessors: defaultdict[int, list[Pair]] = defaultdict(list)
+        self.tries: Counter[int] = Counter()
+        """How many actions have been taken in each state."""
         self.queue: list[tuple[float, int]] = []
         """A heap of (−change, state) for states whose predecessors are out of date."""
         self.changed: dict[Pair, float] = {}
@@ -40,8 +42,13 @@ class QTable:
     def visits(self, pair: Pair) -> int:
         return sum(self.outcomes.get(pair, {}).values())
 
+    def is_new(self, state: int) -> bool:
+        """Whether only one pair has led to the state, and none from it."""
+        return len(self.predecessors.get(state, ())) <= 1 and state not in self.tries
+
     def count(self, pair: Pair, reached: int) -> None:
         """Add a transition to the model."""
+        self.tries[pair[0]] += 1
         outcomes = self.outcomes[pair]
         if reached not in outcomes:
             self.predecessors[reached].append(pair)

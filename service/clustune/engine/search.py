@@ -26,8 +26,6 @@ from clustune.engine.states import (
 from clustune.engine.task import Task
 from clustune.engine.threads import run_all
 
-SWEEPS_PER_EVALUATION = 4
-
 
 class Strategy(Protocol):
     resolution: float
@@ -46,6 +44,8 @@ class Strategy(Protocol):
 
 class Search:
     """Steps are planned whole, so where a caller pauses never changes the path."""
+
+    sweeps_per_evaluation = 4
 
     def __init__(
         self, task: Task, clusterer: Clusterer, reward: Reward, strategy: Strategy, seed: int
@@ -74,7 +74,7 @@ class Search:
         states = self.evaluate(moves)
         self.arrivals += states
         if len(self.arrivals) == len(self.moves):
-            self.q.sweep(SWEEPS_PER_EVALUATION * len(self.moves))
+            self.q.sweep(self.sweeps_per_evaluation * len(self.moves))
             self.open_list = self.strategy.select(self)
             self.moves, self.arrivals = [], []
             self.steps += 1

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustune.engine.arrays import Floats, Ints
+from clustune.engine.arrays import Floats, Floats32, Ints
 from clustune.engine.kmeans import seed_centres
 from clustune.engine.points import Points
-from clustune.engine.states import Move
+from clustune.engine.rewards import contingency
+from clustune.engine.states import Move, State
+from clustune.engine.steering import label_slope
 
 
 @dataclass(eq=False)
@@ -21,6 +23,23 @@ class Task:
     @property
     def equal_weights(self) -> Floats:
         return np.full(self.points.feature_count, 1 / self.points.feature_count)
+
+    def class_counts(self, assignments: Ints, k: int) -> Floats:
+        """[cluster, label]: the rows that have both."""
+        assert self.labels is not None
+        return contingency(assignments, k, self.labels, int(self.labels.max()) + 1)
+
+    def majority_rows(self, state: State, counts: Floats) -> Ints:
+        """The state's assignments, with -1 for rows outside their cluster's majority class."""
+        in_majority = counts.argmax(axis=1)[state.assignments] == self.labels
+        return np.where(in_majority, state.assignments, np.int32(-1))
+
+    def label_slope(
+        self, weights: Floats, centres: Floats32, counts: Floats, hardness: float
+    ) -> Floats:
+        assert self.labels is not None
+        p = float(self.p)
+        return label_slope(self.points, weights, centres, p, self.labels, counts, hardness)
 
     def random_start(self, weights: Floats, rng: np.random.Generator, k: int | None = None) -> Move:
         return Move(weights, seed_centres(self.points, weights, k or self.k, self.p, rng))

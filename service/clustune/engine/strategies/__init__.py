@@ -6,10 +6,13 @@ from clustune.engine.options import Options, StrategyName
 from clustune.engine.search import Strategy
 from clustune.engine.strategies.adaptive import Adaptive
 from clustune.engine.strategies.paper import Paper
+from clustune.engine.strategies.rivals import Density, HillClimbing
 
 _STRATEGIES: dict[StrategyName, Callable[[int | None], Strategy]] = {
     "adaptive": Adaptive,
     "paper": Paper,
+    "hill_climbing": HillClimbing,
+    "density": Density,
 }
 
 

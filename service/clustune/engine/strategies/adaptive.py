@@ -1,38 +1,98 @@
-"""The default strategy: the paper's machinery, changed so that it learns."""
+"""The default strategy: the paper's beam and Q-learning, changed so that they learn."""
+
+import math
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clustune.engine.actions import Action
+from clustune.engine.actions import kind_of
+from clustune.engine.arrays import Floats
 from clustune.engine.packing import Saved
 from clustune.engine.search import Search
 from clustune.engine.states import Move, State
+from clustune.engine.strategies.advantages import SCALE, Advantages, worth
+from clustune.engine.strategies.starts import first_beam
+from clustune.engine.strategies.successors import NEED_A_LABEL, Successors
 
-BEAM_WIDTH = 8
+BEAM_WIDTH = 10
+TIRING = 0.001
+"""What each action taken in a state costs it on the open list, so that dead ends are left."""
+PRIOR_TRIES = 2
 
 
 class Adaptive:
-    resolution = 0.7
+    resolution = math.inf
+    """A state is known by its partition alone, so states recur."""
 
     def __init__(self, beam_width: int | None = None) -> None:
         self.size = beam_width or BEAM_WIDTH
+        self.advantages: Advantages | None = None
 
     def plan(self, search: Search) -> list[Move]:
-        task, rng = search.task, search.rng
-        if not search.open_list:
-            return [task.random_start(task.equal_weights, rng) for _ in range(self.size)]
-        moves = []
-        for state in search.open_list:
-            weights = state.weights * np.exp(0.5 * rng.standard_normal(len(state.weights)))
-            moves.append(Move(weights / weights.sum(), state.centres, state.key, Action.SHAKE))
-        return moves
+        """Draw pairs of an open state and an action, with odds that rise with their Q-value."""
+        task, rng, open_list = search.task, search.rng, search.open_list
+        if not open_list:
+            return first_beam(task, rng)
+        odds, heading = self.action_odds(search)
+        if task.labels is None:
+            odds[:, NEED_A_LABEL] = 0
+        promises = np.array([self.promise(search, state) for state in open_list])
+        cumulative = np.cumsum(odds * np.exp((promises - promises.max()) / SCALE)[:, None])
+        drawn = cumulative.searchsorted(rng.random(self.size) * cumulative[-1])
+        successors = Successors(task, open_list, heading, rng)
+        pairs = (divmod(pair, odds.shape[1]) for pair in drawn.tolist())
+        return [successors.move(open_list[place], kind) for place, kind in pairs]
+
+    def action_odds(self, search: Search) -> tuple[Floats, Floats]:
+        """Odds by open state and kind of action, and the heading of the columns' advantages.
+
+        An untried pair has its kind's advantage; a tried one leans to its own Q-value.
+        """
+        q, open_list = search.q, search.open_list
+        by_kind, usual, heading = self._advantages(search).learned(q)
+        tried = [
+            (place * len(by_kind) + kind_of(action), value - state.reward)
+            for place, state in enumerate(open_list)
+            for action, value in q.values.get(state.key, {}).items()
+        ]
+        cells, advantages = np.array(tried).reshape(-1, 2).T
+        shape = len(open_list), len(by_kind)
+        totals, counts = (
+            np.bincount(cells.astype(int), each, shape[0] * shape[1]).reshape(shape)
+            for each in (worth(advantages) / usual, None)
+        )
+        return (PRIOR_TRIES * by_kind + totals) / (PRIOR_TRIES + counts), heading
+
+    def promise(self, search: Search, state: State) -> float:
+        return state.reward - TIRING * search.q.tries[state.key]
 
     def select(self, search: Search) -> list[State]:
-        distinct = {state.key: state for state in (*search.open_list, *search.arrivals)}
-        return sorted(distinct.values(), key=lambda state: state.rank, reverse=True)[: self.size]
+        """Parents compete with their successors. Of states with one key, the newest stands, which
+        lets the weights drift across a plateau."""
+        distinct = {state.key: state for state in search.open_list}
+        outcomes = zip(search.moves, search.arrivals, strict=True)
+        if made := [(move, state) for move, state in outcomes if move.parent in distinct]:
+            moves = [move for move, _ in made]
+            left = [distinct[move.parent] for move in moves]
+            novel = [search.q.is_new(state.key) for _, state in made]
+            self._advantages(search).add(moves, left, novel, search.q)
+        distinct |= {state.key: state for state in search.arrivals}
+        ranked = sorted(
+            distinct.values(),
+            key=lambda state: (state.settled, self.promise(search, state)),
+            reverse=True,
+        )
+        return ranked[: self.size]
+
+    def _advantages(self, search: Search) -> Advantages:
+        if self.advantages is None:
+            self.advantages = Advantages(search.task.points.feature_count)
+        return self.advantages
 
     def dump(self) -> dict[str, ArrayLike]:
-        return {}
+        return self.advantages.dump() if self.advantages else {}
 
     def load(self, saved: Saved) -> None:
-        pass
+        self.advantages = Advantages(0) if saved else None
+        if self.advantages:
+            self.advantages.load(saved)

@@ -12,9 +12,19 @@ OPEN_LIST_SIZE = 60
 STEPS_PER_ITERATION = 50
 
 
-class Paper:
+class Memoryless:
+    """A strategy that keeps nothing beyond the open list, and whose states are exact."""
+
     resolution = 1e-9
 
+    def dump(self) -> dict[str, ArrayLike]:
+        return {}
+
+    def load(self, saved: Saved) -> None:
+        pass
+
+
+class Paper(Memoryless):
     def __init__(self, beam_width: int | None = None) -> None:
         self.size = beam_width or OPEN_LIST_SIZE
 
@@ -40,9 +50,3 @@ class Paper:
         """The successors replace the open list. An iteration ends by clearing it, but not Q."""
         ends_iteration = search.steps % (STEPS_PER_ITERATION + 1) == STEPS_PER_ITERATION
         return [] if ends_iteration else search.arrivals
-
-    def dump(self) -> dict[str, ArrayLike]:
-        return {}
-
-    def load(self, saved: Saved) -> None:
-        pass
