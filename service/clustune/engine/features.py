@@ -13,6 +13,7 @@ from clustune.engine.compiled import kernel
 MARGIN = 0.5
 """How far past its usual range, in spans, a number still counts in full."""
 OUTLIER_SLOPE = 0.01
+WILDEST = 1e12
 QUANTILE_ROWS = 50_000
 LARGEST = float(np.finfo(np.float64).max)
 
@@ -60,7 +61,7 @@ def _scale(values: Floats, low: float, span: float, median: float) -> Floats32:
         scaled = ((median if np.isnan(value) else value) - low) / span
         edge = min(max(scaled, -MARGIN), 1 + MARGIN)
         if edge != scaled:
-            excess = np.log1p(min(abs(scaled - edge), LARGEST))
+            excess = np.log1p(min(abs(scaled - edge), WILDEST))
             edge += OUTLIER_SLOPE * np.sign(scaled) * excess
         result[row] = edge
     return result

@@ -1,5 +1,7 @@
 """The one distance between rows, rather than between rows and centres."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from clustune.engine import lanes as v
@@ -34,6 +36,30 @@ def nearest_rows(points: Points, weights: Floats, queries: Points, p: float) -> 
     starts = range(0, max(len(queries), 1), QUERIES_PER_JOB)
     terms = QUERIES_PER_JOB * len(points) * points.feature_count
     return np.concatenate(run_all(search, starts, terms))
+
+
+class Neighbourhood(NamedTuple):
+    rows: Ints
+    """[row, place]: each row's nearest other rows, nearest first."""
+    lengths: Floats32
+    ranks: Ints
+    """From 1. Equally near rows share a rank."""
+    tree: Ints
+    """[link, end]: a minimum spanning tree, shortest link first."""
+    tree_lengths: Floats32
+
+
+def neighbourhood(points: Points, weights: Floats, p: float, count: int) -> Neighbourhood:
+    """Every pair of rows is measured, but only one row's distances are held at a time."""
+    count = min(count, len(points) - 1)
+    rows, lengths, parents, reach = _grow_tree(
+        *points.tiles, points.offsets, weights, points.numbers, points.codes, float(p), count
+    )
+    is_farther = np.diff(lengths, axis=1, prepend=-1) > 0
+    ranks = np.maximum.accumulate(is_farther * np.arange(1, count + 1, dtype=np.int32), axis=1)
+    children = 1 + np.argsort(reach[1:], kind="stable")
+    tree = np.column_stack([parents[children], children]).astype(np.int32)
+    return Neighbourhood(rows, lengths, ranks, tree, reach[children])
 
 
 @inlined
@@ -105,3 +131,60 @@ def _nearest_rows(
                     if best[0, lane] < nearest_distance[query] or row < nearest[query]:
                         nearest[query], nearest_distance[query] = row, best[0, lane]
     return nearest
+
+
+@kernel
+def _grow_tree(
+    numbers: Floats32,
+    codes: Ints,
+    offsets: Ints,
+    weights: Floats,
+    row_numbers: Floats32,
+    row_codes: Ints,
+    p: float,
+    count: int,
+) -> tuple[Ints, Floats32, Ints, Floats32]:
+    """Prim's algorithm from row 0, noting each row's `count` nearest as it enters the tree."""
+    rows = len(row_numbers)
+    nearest = np.zeros((rows, count), np.int32)
+    lengths = np.full((rows, count), np.inf, np.float32)
+    parents, reach = np.zeros(rows, np.int32), np.zeros(rows, np.float32)
+    waiting, waiting_reach = np.arange(1, rows), np.full(rows - 1, np.inf, np.float32)
+    away = np.empty(len(numbers) * LANES, np.float32)
+    table = np.ones((1, offsets[-1] + SHORT_TABLE), np.float32)
+    row = 0
+    for left in range(rows - 1, -1, -1):
+        _aim(table, offsets, row_numbers, row_codes, row, 0.0)
+        for tile in range(len(numbers)):
+            lanes = tile_distances(numbers, codes, offsets, weights, table, p, tile, 0)
+            v.store(away, tile * LANES, lanes)
+        _aim(table, offsets, row_numbers, row_codes, row, 1.0)
+        away[row] = np.inf
+        if count:
+            _keep_least(away[:rows], nearest[row], lengths[row])
+        next_at, shortest = 0, np.float32(np.inf)
+        for at in range(left):
+            other = np.uint64(waiting[at])
+            if away[other] < waiting_reach[at]:
+                waiting_reach[at], parents[other] = away[other], row
+            if waiting_reach[at] < shortest:
+                next_at, shortest = at, waiting_reach[at]
+        if left:
+            row = waiting[next_at]
+            reach[row] = shortest
+            waiting[next_at], waiting_reach[next_at] = waiting[left - 1], waiting_reach[left - 1]
+    return nearest, lengths, parents, reach
+
+
+@inlined
+def _keep_least(values: Floats32, places: Ints, least: Floats32) -> None:
+    bar = least[-1]
+    for place in range(len(values)):
+        value = values[place]
+        if value < bar:
+            at = len(least) - 1
+            while at > 0 and least[at - 1] > value:
+                places[at], least[at] = places[at - 1], least[at - 1]
+                at -= 1
+            places[at], least[at] = place, value
+            bar = least[-1]

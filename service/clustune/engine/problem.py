@@ -8,16 +8,25 @@ import numpy as np
 from pydantic import BaseModel
 
 from clustune.engine.arrays import Ints
+from clustune.engine.clusterers import GRAPH_CLUSTERERS, check_clusterer
+from clustune.engine.clusterers.graphs import separate_groups
 from clustune.engine.columns import CategoryColumn, Column
 from clustune.engine.features import CategoryFeature
 from clustune.engine.options import Options
 from clustune.engine.points import Points
 from clustune.engine.space import Space
-from clustune.engine.validity import best_k_by_silhouette
+from clustune.engine.validity import LARGEST_CHOSEN_K, best_k_by_silhouette
 from clustune.errors import InvalidInputError
 
 LABELLED_BUDGET = 1_000
 RATED_BUDGET = 20_000
+MOST_CLUSTERS = 1_000
+
+KSource = Literal["given", "classes", "silhouette", "graph"]
+_REASONS = {
+    "silhouette": "has the best silhouette",
+    "graph": "is the number of groups that no near neighbours link",
+}
 
 
 class Definition(BaseModel, frozen=True):
@@ -26,7 +35,7 @@ class Definition(BaseModel, frozen=True):
     options: Options
     space: Space
     k: int
-    k_source: Literal["given", "classes", "silhouette"]
+    k_source: KSource
     classes: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -50,6 +59,9 @@ class Problem:
                 "No column is left to cluster by. Choose at least one besides the label."
             )
         classes = () if label is None else _classes(label)
+        if (options.k or 0) > MOST_CLUSTERS:
+            raise InvalidInputError(f"k can be at most {MOST_CLUSTERS:,}. Lower it.")
+        check_clusterer(options, len(columns[0]), len(columns))
         space = Space.fit(columns, options.representations)
         points = space.encode(columns)
         k = options.k or len(classes) or 2
@@ -58,18 +70,26 @@ class Problem:
                 f"The chosen columns hold only {distinct} distinct rows, too few for {k} clusters. "
                 "Lower k or use more columns."
             )
+        k_source: KSource = "given" if options.k else "classes"
+        notes = [
+            f"{feature.name!r} has too many levels: all but the commonest "
+            f"{len(feature.levels) - (None in feature.levels):,} count as one."
+            for feature in space.categories
+            if feature.pooled
+        ]
+        if not options.k and not classes:
+            k, k_source = _natural_k(points, options)
+            notes.append(f"No k was given: {k} {_REASONS[k_source]}. Answers may favour another.")
+        if options.clusterer == "split_merge" or options.threshold or options.neighbours:
+            notes.append(f"The {options.clusterer} clusterer finds its own number of clusters.")
         definition = Definition(
             options=options,
             space=space,
             k=k,
-            k_source="given" if options.k else "classes",
+            k_source=k_source,
             classes=classes,
+            notes=tuple(notes),
         )
-        if not options.k and not classes:
-            k = best_k_by_silhouette(points, options.p, np.random.default_rng(options.seed))
-            note = f"No k was given: {k} has the best silhouette. Answers may favour another."
-            chosen = {"k": k, "k_source": "silhouette", "notes": (note,)}
-            definition = definition.model_copy(update=chosen)
         problem = cls(definition, columns, label)
         problem.points = points
         return problem
@@ -93,11 +113,25 @@ class Problem:
         return RATED_BUDGET if self.label is None else LABELLED_BUDGET
 
 
+def _natural_k(points: Points, options: Options) -> tuple[int, KSource]:
+    if options.clusterer in GRAPH_CLUSTERERS:
+        equal = np.full(points.feature_count, 1 / points.feature_count)
+        if 2 <= (groups := separate_groups(points, equal, options.p)) <= LARGEST_CHOSEN_K:
+            return groups, "graph"
+    rng = np.random.default_rng(options.seed)
+    return best_k_by_silhouette(points, options.p, rng), "silhouette"
+
+
 def _classes(label: CategoryColumn) -> tuple[str, ...]:
     classes = tuple(level for level in CategoryFeature.fit(label).levels if level is not None)
     if len(classes) < 2:
         found = f"only one class, {classes[0]!r}" if classes else "no values"
         raise InvalidInputError(
             f"The label {label.name!r} has {found}. Choose a column with two or more classes."
+        )
+    if len(classes) > MOST_CLUSTERS:
+        raise InvalidInputError(
+            f"The label {label.name!r} has {len(classes):,} classes, and the limit is "
+            f"{MOST_CLUSTERS:,}. Choose a column that names groups of rows."
         )
     return classes

@@ -1,13 +1,13 @@
 """From columns in the user's units to points, by rules fitted once and replayed on new rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
 from pydantic import BaseModel
 
-from clustune.engine.arrays import Floats, Ints, Mask
+from clustune.engine.arrays import Floats, Floats32, Ints, Mask
 from clustune.engine.columns import CategoryColumn, Column, NumberColumn
 from clustune.engine.features import CategoryFeature, NumberFeature
 from clustune.engine.options import Representation
@@ -88,8 +88,28 @@ class Space(BaseModel, frozen=True):
         widths = [len(self.numbers), *(f.unseen_slot + 1 for f in self.categories)]
         return np.cumsum(widths, dtype=np.int32)
 
-    def encode(self, columns: Sequence[Column], scaled: bool = True) -> Points:
-        """Columns are matched by name. Unless `scaled`, numbers stay in the user's units."""
+    def encode(self, columns: Sequence[Column]) -> Points:
+        """Columns are matched by name."""
+        return self._encode(columns, NumberFeature.scale)
+
+    def encode_around(
+        self, row: Sequence[Column], columns: Sequence[Column]
+    ) -> tuple[Points, Points]:
+        """`columns` and one `row`, with numbers in the user's units and the row at the origin."""
+        origin = _derive(self.derivations, self._match(row))
+
+        def shift(feature: NumberFeature, values: Floats) -> Floats:
+            column = origin[feature.name]
+            assert isinstance(column, NumberColumn)
+            return np.clip(feature.fill(values) - feature.fill(column.values), -1e18, 1e18)
+
+        return self._encode(columns, shift), self._encode(row, shift)
+
+    def _encode(
+        self,
+        columns: Sequence[Column],
+        convert: Callable[[NumberFeature, Floats], Floats | Floats32],
+    ) -> Points:
         features = _derive(self.derivations, self._match(columns))
         rows = len(columns[0])
         numbers = np.empty((len(self.numbers), rows), np.float32)
@@ -97,7 +117,7 @@ class Space(BaseModel, frozen=True):
         for at, number in enumerate(self.numbers):
             column = features[number.name]
             assert isinstance(column, NumberColumn)
-            numbers[at] = (number.scale if scaled else number.fill)(column.values)
+            numbers[at] = convert(number, column.values)
         for at, category in enumerate(self.categories):
             column = features[category.name]
             assert isinstance(column, CategoryColumn)

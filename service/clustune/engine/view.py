@@ -1,0 +1,77 @@
+"""A two-dimensional picture of a clustering: principal components under its own weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clustune.engine.clustering import Clustering
+from clustune.engine.problem import Problem
+from clustune.engine.representations import principal_axes
+from clustune.engine.sampling import stratified_sample
+from clustune.engine.validity import slot_weights
+
+VIEW_ROWS = 1_000
+MOST_DIMENSIONS = 200
+NAMED_COLUMNS = 3
+DECIMALS = 4
+
+
+@dataclass(frozen=True)
+class Axis:
+    explained: float
+    """Its share of the sample's variance."""
+    columns: list[str]
+    """The features that it is mostly made of."""
+
+
+@dataclass(frozen=True)
+class Landmark:
+    cluster: int
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class View:
+    """One entry of `rows`, `clusters`, `x` and `y` for each sampled row, within −1 to 1."""
+
+    rows: list[int]
+    clusters: list[int]
+    x: list[float]
+    y: list[float]
+    centres: list[Landmark]
+    axes: list[Axis]
+
+
+def view(problem: Problem, clustering: Clustering, size: int = VIEW_ROWS) -> View:
+    """The sample has about `size` rows, and some of every cluster."""
+    points, offsets = problem.points, problem.points.offsets
+    rows = stratified_sample(clustering.assignments, size, np.random.default_rng(0))
+    stretch = slot_weights(offsets, clustering.weights) ** (1 / problem.options.p)
+    cells = points.as_centres(rows)
+    variances = cells.var(axis=0) * np.square(stretch)
+    kept = np.argsort(-variances, kind="stable")[:MOST_DIMENSIONS]
+    matrix = cells[:, kept] * stretch[kept]
+    spreads, axes = principal_axes(matrix)
+    # A table of one number has only one axis.
+    spreads, axes = np.append(spreads, 0)[:2], np.vstack([axes, np.zeros(len(kept))])[:2]
+    with_centres = np.vstack([matrix, clustering.centres[:, kept] * stretch[kept]])
+    places = (with_centres - matrix.mean(axis=0)) @ axes.T
+    x, y = np.round(places / (np.abs(places).max() or 1), DECIMALS).T.tolist()
+    widths = np.concatenate([np.ones(offsets[0], int), np.diff(offsets)])
+    feature_of = np.repeat(np.arange(len(widths)), widths)[kept]
+    described = []
+    for spread, axis in zip(spreads, axes, strict=True):
+        parts = np.bincount(feature_of, np.square(axis))
+        main = [at for at in np.argsort(-parts)[:NAMED_COLUMNS] if parts[at] > parts.max() / 10]
+        explained = min(float(spread / (variances.sum() or 1)), 1.0)
+        described.append(Axis(explained, [problem.space.names[at] for at in main]))
+    count, ids = len(rows), clustering.ids
+    return View(
+        rows=rows.tolist(),
+        clusters=ids[clustering.assignments[rows]].tolist(),
+        x=x[:count],
+        y=y[:count],
+        centres=[Landmark(*at) for at in zip(ids.tolist(), x[count:], y[count:], strict=True)],
+        axes=described,
+    )
