@@ -28,3 +28,11 @@ class NotFoundError(ClustuneError):
 
 class ConflictError(ClustuneError):
     """The resource is in a state that does not allow the request."""
+
+
+class UnavailableError(ClustuneError):
+    """The database cannot be reached or the server is full; the same request may work later."""
+
+
+class SchemaVersionError(ClustuneError):
+    """The database's schema is not the one that this version of Clustune works with."""

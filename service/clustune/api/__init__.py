@@ -1,0 +1,1 @@
+"""Thin routers, access checks, and errors as problem documents."""

@@ -1,0 +1,3 @@
+from clustune.cli import main
+
+main()

@@ -1,0 +1,6 @@
+"""Each kind of job, with the function that advances it by a slice."""
+
+from clustune.ops import search
+from clustune.ops.leases import Advance
+
+KINDS: dict[str, Advance] = {search.KIND: search.advance}

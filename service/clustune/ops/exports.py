@@ -1,0 +1,101 @@
+"""A clustering's rows and profiles, to browse or to download."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from clustune.engine.arrays import Floats32
+from clustune.engine.columns import CategoryColumn
+from clustune.engine.distance import own_distances
+from clustune.ops import clusterings, explanations, predictions, problems, versions
+from clustune.ops.service import Service
+from clustune.schemas.clusterings import ClusterRows
+from clustune.schemas.explanations import Cell, ColumnProfile
+from clustune.schemas.tables import ExportFormat
+from clustune.store.database import Row
+from clustune.tables.export import export_records, export_rows
+
+_PROFILE_FIELDS = {"name", "note", "size", "share", "description"}
+
+
+@dataclass(frozen=True)
+class Download:
+    stem: str
+    format: ExportFormat
+    content: Iterator[bytes]
+
+
+def _distances(service: Service, found: Row) -> Floats32:
+    """From each row to the centre of its cluster."""
+
+    def measure() -> Floats32:
+        problem = problems.load(service, found.problem_id)
+        own = clusterings.load(service, found.id)
+        p = problem.options.p
+        return own_distances(problem.points, own.weights, own.centres, own.assignments, p)
+
+    key = ("distances", found.problem_id, found.id)
+    return service.results.get(key, measure, lambda distances: distances.nbytes)
+
+
+def cluster_rows(
+    service: Service,
+    clustering_id: str,
+    cluster: int,
+    order: Literal["table", "distance"],
+    offset: int,
+    limit: int,
+) -> ClusterRows:
+    found = clusterings.find(service, clustering_id)
+    clusterings.check_cluster(found, cluster)
+    position = found.summary["ids"].index(cluster)
+    members = np.flatnonzero(clusterings.load(service, found.id).assignments == position)
+    distances = _distances(service, found)
+    if order == "distance":
+        members = members[np.argsort(distances[members], kind="stable")]
+    shown = members[offset : offset + limit]
+    listed = predictions.with_values(
+        service, found.version_id, shown.tolist(), distances[shown].tolist()
+    )
+    return ClusterRows(rows=listed, total=len(members), offset=offset, limit=limit)
+
+
+def rows(service: Service, clustering_id: str, file_format: ExportFormat) -> Download:
+    found = clusterings.find(service, clustering_id)
+    clustering = clusterings.load(service, found.id)
+    name_of = {each.id: each.name for each in clusterings.entry(service, found).clusters}
+    # Two clusters may have one name, and a column's levels must differ.
+    names = tuple(dict.fromkeys(name_of.values()))
+    codes = np.array([names.index(name_of[each]) for each in clustering.ids.tolist()], np.int32)
+    extra: dict[str, Any] = {
+        "cluster": clustering.ids[clustering.assignments],
+        "cluster_name": CategoryColumn("cluster_name", codes[clustering.assignments], names),
+        "distance": _distances(service, found),
+    }
+    table = versions.table(service, found.version_id)
+    content = export_rows(table.batches(), extra, file_format, table.info.row_count)
+    return Download(f"clusters-{found.id}", file_format, content)
+
+
+def profiles(service: Service, clustering_id: str, file_format: ExportFormat) -> Download:
+    """One line for each cluster, then one for all rows."""
+    clustering = explanations.clustering(service, clustering_id)
+    records: list[dict[str, Any]] = [
+        {"cluster": each.id} | each.model_dump(include=_PROFILE_FIELDS)
+        for each in clustering.clusters
+    ]
+    size = sum(each.size for each in clustering.clusters)
+    records.append({"name": "All rows", "size": size, "share": 1.0})
+    for column in clustering.columns:
+        for record, cell in zip(records, [*column.clusters, column.overall], strict=True):
+            record |= {f"{column.name} ({name})": value for name, value in _figures(column, cell)}
+    return Download(f"profiles-{clustering.id}", file_format, export_records(records, file_format))
+
+
+def _figures(column: ColumnProfile, cell: Cell) -> list[tuple[str, object]]:
+    if column.kind != "category":
+        return [("mean", cell.mean), ("median", cell.median)]
+    leading = cell.levels[0] if cell.levels else None
+    return [("level", leading and leading.level), ("share", leading and leading.share)]

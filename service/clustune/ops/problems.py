@@ -1,0 +1,119 @@
+"""From a dataset's version and a choice of columns to the engine's `Problem`, and back from the
+database. A stored problem never changes, so every process may cache it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from clustune.engine.columns import CategoryColumn, Column
+from clustune.engine.options import Options
+from clustune.engine.problem import Definition, Problem
+from clustune.errors import NotFoundError
+from clustune.ops import versions
+from clustune.ops.service import Service
+from clustune.schemas.tables import ColumnRule, Kind
+from clustune.store import sessions
+from clustune.store.database import Connection, new_id
+from clustune.tables import Table
+
+_BYTES_PER_CELL = 16
+"""A float64 in the user's units, and a float32 in each of the kernels' two layouts."""
+_BYTES_PER_COLUMN = 2_000
+_BYTES_PER_LEVEL = 200
+
+
+class Selection(BaseModel):
+    """Which of a table's columns a problem takes, and how they are read."""
+
+    columns: list[str]
+    label: str | None
+    kinds: dict[str, Kind]
+    rules: list[ColumnRule] = []
+
+    @property
+    def needed(self) -> list[str]:
+        return self.columns if self.label is None else [*self.columns, self.label]
+
+    def take(self, table: Table) -> tuple[list[Column], CategoryColumn | None]:
+        label = None if self.label is None else table.label(self.label)
+        return table.columns(self.columns, self.kinds), label
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A stored problem without its rows."""
+
+    id: str
+    version_id: str
+    selection: Selection
+    definition: Definition
+
+
+def define(
+    service: Service,
+    version_id: str,
+    options: Options,
+    columns: Sequence[str] | None,
+    label: str | None,
+    kinds: dict[str, Kind],
+) -> tuple[Recipe, Problem]:
+    """Check a new problem. Nothing is stored."""
+    stored = versions.table(service, version_id)
+    if columns is None:
+        columns = [
+            column.name
+            for column in stored.info.columns
+            if (kinds[column.name] != "text" if column.name in kinds else column.used)
+        ]
+    features = [name for name in dict.fromkeys(columns) if name != label]
+    selection = Selection(columns=features, label=label, kinds=kinds)
+    table = stored.load(selection.needed)
+    problem = Problem.define(*selection.take(table), options)
+    selection.rules = table.rules(features, kinds)
+    return Recipe(new_id(), version_id, selection, problem.definition), problem
+
+
+def add(service: Service, db: Connection, session_id: str, made: Recipe, problem: Problem) -> None:
+    sessions.add_problem(
+        db,
+        id=made.id,
+        session_id=session_id,
+        version_id=made.version_id,
+        selection=made.selection.model_dump(mode="json"),
+        definition=made.definition.model_dump(mode="json"),
+    )
+    service.inputs.put(("problem", made.id), problem, size(problem))
+
+
+def recipe(service: Service, problem_id: str) -> Recipe:
+    def read() -> Recipe:
+        with service.database.read() as db:
+            found = sessions.find_problem(db, problem_id)
+        if found is None:
+            raise NotFoundError("The session has been deleted. Start another.")
+        selection = Selection.model_validate(found.selection)
+        definition = Definition.model_validate(found.definition)
+        return Recipe(problem_id, found.version_id, selection, definition)
+
+    return service.inputs.get(("recipe", problem_id), read, lambda r: _own_size(r.definition))
+
+
+def load(service: Service, problem_id: str) -> Problem:
+    def build() -> Problem:
+        found = recipe(service, problem_id)
+        table = versions.table(service, found.version_id).load(found.selection.needed)
+        return Problem(found.definition, *found.selection.take(table))
+
+    return service.inputs.get(("problem", problem_id), build, size)
+
+
+def size(problem: Problem) -> int:
+    """Roughly the bytes that it holds once it has been searched."""
+    cells = len(problem.columns[0]) * (len(problem.columns) + 1)
+    return _BYTES_PER_CELL * cells + _own_size(problem.definition)
+
+
+def _own_size(definition: Definition) -> int:
+    space = definition.space
+    return _BYTES_PER_COLUMN * len(space.names) + _BYTES_PER_LEVEL * int(space.offsets[-1])

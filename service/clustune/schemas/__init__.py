@@ -1,0 +1,1 @@
+"""The wire models that the API and the client share. They depend on pydantic alone."""

@@ -1,0 +1,63 @@
+"""What every resource's models are built from."""
+
+from typing import Annotated, Generic, Literal, TypeAlias, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Item = TypeVar("Item")
+
+Id: TypeAlias = Annotated[str, Field(min_length=1, max_length=64)]
+Name: TypeAlias = Annotated[str, Field(min_length=1, max_length=200)]
+ColumnName: TypeAlias = Annotated[str, Field(max_length=10_000)]
+Index: TypeAlias = Annotated[int, Field(ge=0, lt=2**31, strict=True)]
+Count: TypeAlias = Annotated[int, Field(ge=1, lt=2**31, strict=True)]
+
+Status: TypeAlias = Literal[
+    "queued", "running", "awaiting_feedback", "paused", "finished", "failed"
+]
+
+
+SEARCHING = ("queued", "running")
+
+
+class Body(BaseModel):
+    """A request's body. A misspelt field is refused, since ignoring it would change the result."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class Reply(BaseModel):
+    """An answer's body. Unknown fields are ignored, so that a client can read a newer server."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True, from_attributes=True)
+
+
+class Page(Reply, Generic[Item]):
+    """One stretch of a list."""
+
+    items: list[Item]
+    total: int
+    offset: int
+    limit: int
+
+
+class FieldProblem(Reply):
+    field: str
+    message: str
+
+
+class ProblemDetails(BaseModel):
+    """An RFC 9457 problem document. `detail` names the cause and the remedy."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    errors: list[FieldProblem] | None = None
+    """The fields of the request that are at fault."""
+    option: str | None = None
+    """For a file that can be read in several ways: the read option that settles it."""
+    choices: list[str] | None = None
+    """The values that `option` can take."""

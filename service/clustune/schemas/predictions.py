@@ -1,0 +1,66 @@
+"""Applying a distance to new rows."""
+
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+from pydantic import Field, model_validator
+
+from clustune.schemas.common import Body, ColumnName, Index, Reply
+
+Classifier: TypeAlias = Literal["ncc", "1nn"]
+
+
+class Prediction(Reply):
+    """`clusters`, `distances`, `labels` and `far` have one entry for each row sent."""
+
+    clusters: list[int]
+    distances: list[float]
+    """To the centre of the row's cluster."""
+    labels: list[str] | None = None
+    """Only where the session has a label."""
+    far: list[bool]
+    """The row is far from every centre, or has a number far outside its column's range."""
+    unseen: dict[str, list[int]]
+    """By column, the rows (from 0) whose category is new. The other columns placed them."""
+    names: dict[int, str]
+    """The clusters' names by id."""
+
+
+class RankingQuery(Body):
+    """Give either `query` or `row`."""
+
+    query: dict[str, Any] | None = None
+    """A row's values by column name."""
+    row: Index | None = None
+    """One of the table's own rows, counted from 0."""
+    limit: Annotated[int, Field(ge=1, le=10_000, strict=True)] = 10
+    p: Annotated[float, Field(ge=1)] | None = None
+    """The Minkowski exponent. By default the session's, or 1 for a dataset."""
+    scaled: bool = True
+    """If false, numbers stay in their units and the weights average 1: the textbook distance."""
+
+    @model_validator(mode="after")
+    def _one_query(self) -> Self:
+        if (self.query is None) == (self.row is None):
+            raise ValueError("give either `query`, a row's values, or `row`, a row's number")
+        return self
+
+
+class DatasetRankingQuery(RankingQuery):
+    columns: list[ColumnName] | None = None
+    """By default those that the dataset marks as `used`."""
+
+
+class ClusteringRankingQuery(RankingQuery):
+    weights: Literal["learned", "equal"] = "learned"
+
+
+class RankedRow(Reply):
+    row: int
+    """Counted from 0."""
+    distance: float
+    values: dict[str, Any]
+
+
+class Ranking(Reply):
+    rows: list[RankedRow]
+    """Nearest first."""

@@ -1,0 +1,128 @@
+"""Sessions: one search for a clustering of one table."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import Field, model_validator
+
+from clustune.engine.options import ClustererName, Representation, StrategyName
+from clustune.schemas.clusterings import ClusteringSummary
+from clustune.schemas.common import (
+    SEARCHING,
+    Body,
+    ColumnName,
+    Count,
+    Id,
+    Index,
+    Name,
+    Reply,
+    Status,
+)
+from clustune.schemas.tables import Kind
+
+Metric: TypeAlias = Literal["manhattan", "euclidean", "minkowski"]
+
+_EXPONENTS = {"manhattan": 1.0, "euclidean": 2.0}
+
+
+class SearchOptions(Body):
+    """How to search. A session shows them as they were settled."""
+
+    strategy: StrategyName = "adaptive"
+    metric: Metric = "manhattan"
+    p: Annotated[float, Field(ge=1)] | None = None
+    """The exponent of `minkowski`."""
+    clusterer: ClustererName = "kmeans"
+    threshold: Annotated[float, Field(gt=0)] | None = None
+    """For the clusterers that take one; chosen from the table if left out."""
+    neighbours: Count | None = None
+    """For the clusterers that take a number of neighbours."""
+    representations: tuple[Representation, ...] = ()
+    beam_width: Count | None = None
+    """The length of the open list."""
+    seed: Annotated[int, Field(ge=0, lt=2**53, strict=True)] = 0
+    label_share: Annotated[float, Field(ge=0, le=1)] = 0.5
+    """The label's share of the reward, once a session with a label has feedback too."""
+    proposals: Literal["single", "pairs"] = "single"
+    """With `pairs`, each proposal has a `rival` to compare it with."""
+
+    @model_validator(mode="after")
+    def _p_fits_metric(self) -> Self:
+        if self.metric == "minkowski" and self.p is None:
+            raise ValueError("the metric `minkowski` needs `p`, a number of 1 or more")
+        if self.metric != "minkowski" and self.p not in (None, _EXPONENTS[self.metric]):
+            raise ValueError("`p` needs `metric` to be `minkowski`")
+        return self
+
+    @property
+    def exponent(self) -> float:
+        return self.p or _EXPONENTS[self.metric]
+
+
+class NewSession(SearchOptions):
+    dataset_id: Id
+    dataset_version: Count | None = None
+    """By default the latest."""
+    name: Name | None = None
+    k: Annotated[Count, Field(ge=2)] | None = None
+    """By default the number of classes or, without a label, chosen by silhouette."""
+    label: ColumnName | None = None
+    """With a label the reward is information gain; without one, feedback."""
+    columns: list[ColumnName] | None = None
+    """By default those that the dataset marks as `used`. The label is never one of them."""
+    kinds: dict[ColumnName, Kind] = Field(default_factory=dict)
+    """Read these columns as another kind, in this session only."""
+    budget: Count | None = None
+    """Evaluations: runs of the clusterer."""
+
+
+class Resume(Body):
+    budget: Index | None = None
+    """That many more evaluations."""
+
+
+class SessionChange(Body):
+    name: Name | None
+
+
+class Outlook(Reply):
+    """Whether it is worth answering more."""
+
+    settled: float
+    """From 0, anything is still possible, to 1."""
+    more_answers_help: bool
+    exhausted: bool
+    """No distinct clustering is left to show."""
+    advice: str
+
+
+class Session(Reply):
+    id: str
+    name: str | None
+    dataset_id: str
+    dataset_version: int
+    row_count: int
+    status: Status
+    error: str | None
+    """Why it failed."""
+    evaluations: int
+    budget: int
+    best: ClusteringSummary | None
+    proposal_id: str | None
+    answers: int
+    """Entries of feedback that have not been undone."""
+    outlook: Outlook | None
+    k: int
+    k_source: str
+    """`given`, `classes` or `silhouette`."""
+    label: str | None
+    columns: list[str]
+    options: SearchOptions
+    notes: list[str]
+    created_by: str | None
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def is_searching(self) -> bool:
+        return self.status in SEARCHING

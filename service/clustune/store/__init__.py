@@ -1,0 +1,1 @@
+"""The only SQL. Each function takes a connection; its caller owns the transaction."""

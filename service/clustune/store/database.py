@@ -1,0 +1,138 @@
+"""Connections and transactions, alike on SQLite and Postgres."""
+
+import secrets
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import orjson
+import sqlalchemy as sa
+from sqlalchemy import exc
+from sqlalchemy.dialects import postgresql, sqlite
+
+from clustune.errors import InvalidInputError, UnavailableError
+
+Connection: TypeAlias = sa.Connection
+Row: TypeAlias = sa.Row[*tuple[Any, ...]]
+
+_SQLITE_PRAGMAS = (
+    "busy_timeout = 60000",
+    "journal_mode = WAL",
+    "synchronous = FULL",
+    "foreign_keys = ON",
+    f"journal_size_limit = {64 * 2**20}",
+)
+_POSTGRES_DEFAULTS = {
+    "application_name": "clustune",
+    "connect_timeout": "3",
+    "tcp_user_timeout": "10000",
+    "client_encoding": "utf8",
+}
+
+
+def new_id() -> str:
+    return secrets.token_hex(10)
+
+
+class Database:
+    def __init__(self, url: sa.URL, connections: int) -> None:
+        self.url = url
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        # Reads skip BEGIN and ROLLBACK, two round trips; `write` begins by hand.
+        self._engine = sa.create_engine(
+            url,
+            isolation_level="AUTOCOMMIT",
+            pool_size=connections,
+            max_overflow=0,
+            pool_use_lifo=True,
+            pool_pre_ping=not self.is_sqlite,
+            hide_parameters=True,
+            json_serializer=_to_json,
+            json_deserializer=orjson.loads,
+        )
+        # SQLite's own wait for the write lock sleeps and retries, which is slow and unfair.
+        self._one_writer: AbstractContextManager[object] = nullcontext()
+        if self.is_sqlite:
+            self._one_writer = threading.Lock()
+            sa.event.listen(self._engine, "connect", _configure_sqlite)
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """A connection on which each statement stands alone."""
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+            raise UnavailableError(
+                "The database is not available. Try again shortly; if this lasts, check that "
+                "it is running and has disk space."
+            ) from error
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction, durable when the block ends."""
+        with self._one_writer, self.read() as connection, connection.begin():
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                # A process that stalls here must not keep its row locks from the others.
+                connection.exec_driver_sql(
+                    "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'"
+                )
+            yield connection
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def _to_json(value: object) -> str:
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    for pragma in _SQLITE_PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def locate(database_url: str | None, data_dir: Path) -> sa.URL:
+    """The database that the settings name; by default a file in `data_dir`, made private."""
+    if database_url is None:
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file = data_dir / "clustune.db"
+        if not file.exists():
+            file.touch(mode=0o600)
+        return sa.URL.create("sqlite", database=str(file))
+    scheme = database_url.partition("://")[0]
+    try:
+        url = sa.make_url(database_url)
+        if scheme in ("postgres", "postgresql", "postgresql+psycopg"):
+            query = {**_POSTGRES_DEFAULTS, **url.query}
+            return url.set(drivername="postgresql+psycopg", query=query)
+        if scheme == "sqlite" and url.database not in (None, "", ":memory:"):
+            return url
+    except (exc.ArgumentError, ValueError):
+        pass
+    raise InvalidInputError(
+        "CLUSTUNE_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE or "
+        "sqlite:///FILE. Unset it to use the embedded database."
+    )
+
+
+def by_dialect(build: Callable[[Any], sa.Executable]) -> Callable[[Connection], sa.Executable]:
+    """Build a statement from each dialect's own `insert`, which alone knows ON CONFLICT."""
+    built = {"sqlite": build(sqlite.insert), "postgresql": build(postgresql.insert)}
+    return lambda connection: built[connection.dialect.name]
+
+
+def page(
+    db: Connection, query: sa.Select[*tuple[Any, ...]], offset: int, limit: int
+) -> tuple[list[Row], int]:
+    """One stretch of a query's rows, and how many there are in all."""
+    rows = list(db.execute(query.offset(offset).limit(limit)))
+    if len(rows) < limit and (rows or not offset):
+        return rows, offset + len(rows)
+    counted = query.with_only_columns(sa.func.count(), maintain_column_froms=True).order_by(None)
+    return rows, db.execute(counted).scalar_one()

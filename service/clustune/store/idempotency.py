@@ -1,0 +1,29 @@
+"""The replies to requests that carried an Idempotency-Key."""
+
+import sqlalchemy as sa
+
+from clustune.store.database import Connection, Row, by_dialect
+from clustune.store.schema import Now
+from clustune.store.schema import idempotency_keys as keys
+
+_this = keys.c.digest == sa.bindparam("key")
+_RESERVE = by_dialect(lambda insert: insert(keys).on_conflict_do_nothing().returning(keys.c.digest))
+_FIND = keys.select().where(_this)
+_RECORD = keys.update().where(_this)
+
+
+def reserve(db: Connection, digest: str, request: str) -> bool:
+    """False if the key is taken. Waits for a transaction that is taking it right now."""
+    return db.execute(_RESERVE(db), {"digest": digest, "request": request}).first() is not None
+
+
+def find(db: Connection, digest: str) -> Row | None:
+    return db.execute(_FIND, {"key": digest}).first()
+
+
+def record(db: Connection, digest: str, reply: str) -> None:
+    db.execute(_RECORD, {"key": digest, "reply": reply})
+
+
+def expire(db: Connection, seconds: float) -> None:
+    db.execute(keys.delete().where(keys.c.created_at < Now() - seconds))
