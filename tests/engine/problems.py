@@ -79,3 +79,12 @@ def rings(rows=400, seed=0):
 
 def take(columns, rows):
     return [column.take(np.array(rows)) for column in columns]
+
+
+def buried(rows=200, seed=0):
+    """A label that one column tells, beside eight columns that share a grouping of their own."""
+    rng = np.random.default_rng(seed)
+    wanted = np.arange(rows) % 2
+    matrix = rng.random((rows, 9)) + rng.integers(2, size=(rows, 1)) / 2
+    matrix[:, 0] = 4 * wanted + rng.normal(size=rows)
+    return numbers(matrix), category("y", wanted)

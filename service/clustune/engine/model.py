@@ -105,10 +105,11 @@ class Model(Centres, frozen=True):
     members: Members | None = None
 
     @classmethod
-    def of(cls, problem: Problem, clustering: Clustering) -> Self:
+    def of(cls, problem: Problem, clustering: Clustering, classify: bool = True) -> Self:
+        """Unless `classify`, the model gives no labels and is quicker to make."""
         points, labels, p = problem.points, problem.labels, problem.options.p
         extras: dict[str, Any] = {}
-        if labels is not None:
+        if labels is not None and classify:
             names = np.array(problem.definition.classes, object)
             weights, centres, classes = representatives(points, labels, clustering, p)
             extras["classes"] = names[majority_classes(clustering, labels)].tolist()

@@ -64,3 +64,13 @@ class Options(BaseModel, frozen=True):
     label_share: float = Field(0.5, ge=0, le=1)
     """The label's share of the reward once a labelled session has answers too."""
     proposals: Literal["single", "pairs"] = "single"
+
+
+class Plan(BaseModel, frozen=True):
+    """What an evaluation compares with equal weights, and on how many folds."""
+
+    strategies: tuple[StrategyName, ...] = Field(("adaptive",), min_length=1)
+    folds: int = Field(10, ge=2, le=20)
+    repeats: int = Field(1, ge=1, le=20)
+    budget: int = Field(1_000, ge=1, description="Evaluations for each search.")
+    seed: int = Field(0, ge=0, description="Deals the rows into folds.")

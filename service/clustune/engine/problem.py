@@ -7,7 +7,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import BaseModel
 
-from clustune.engine.arrays import Ints
+from clustune.engine.arrays import Ints, Rows
 from clustune.engine.clusterers import GRAPH_CLUSTERERS, check_clusterer
 from clustune.engine.clusterers.graphs import separate_groups
 from clustune.engine.columns import CategoryColumn, Column
@@ -93,6 +93,18 @@ class Problem:
         problem = cls(definition, columns, label)
         problem.points = points
         return problem
+
+    def on_rows(self, rows: Rows, options: Options) -> "Problem":
+        """The same problem as if the table had only these rows: the space is fitted to them."""
+        columns = [column.take(rows) for column in self.columns]
+        label = None if self.label is None else self.label.take(rows)
+        refitted = {
+            "options": options,
+            "space": Space.fit(columns, options.representations),
+            "k": min(self.k, len(rows)),
+            "classes": () if label is None else _classes(label),
+        }
+        return Problem(self.definition.model_copy(update=refitted), columns, label)
 
     @cached_property
     def points(self) -> Points:
