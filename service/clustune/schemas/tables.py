@@ -50,6 +50,9 @@ class ReadOptions(BaseModel):
     totals_row: Literal["drop", "keep"] | None = Field(
         None, description="What to do with rows that look like totals."
     )
+    units_row: Literal["drop", "keep"] | None = Field(
+        None, description="What to do with a row of units or descriptions below the header."
+    )
     missing: list[str] = Field(
         default_factory=list, description="More spellings of a missing value, such as -999."
     )
@@ -72,6 +75,9 @@ class ColumnRule(BaseModel):
     lenient: bool = Field(False, description="A cell of another kind counts as missing.")
     levels_from: Literal["number", "date"] | None = Field(
         None, description="Categories are numbers or dates, so that 1 and 1.0 are the same."
+    )
+    truth: tuple[str, str] | None = Field(
+        None, description="The column's spellings of false and true, which match in any case."
     )
 
 

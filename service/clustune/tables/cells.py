@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustune.errors import InvalidInputError
-from clustune.schemas.tables import Kind
+from clustune.schemas.tables import DecimalMark, Kind
 
 Cells: TypeAlias = pa.ChunkedArray
 
@@ -26,6 +26,8 @@ class RawColumn:
     declared: Kind | None = None
     # Among text, the cells that the file held as numbers: no decimal mark applies to them.
     numbers: Cells | None = None
+    # Of numbers that a reader has parsed already: the decimal mark that their text showed.
+    decimal: DecimalMark | None = None
 
     @property
     def is_text(self) -> bool:

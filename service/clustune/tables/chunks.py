@@ -1,4 +1,4 @@
-"""The stored form: each chunk of rows is one LZ4-compressed Arrow IPC stream.
+"""The stored form: each chunk of rows is one Arrow IPC stream, plain or LZ4-compressed.
 
 Field `v3` holds the values of the fourth column, and `w3`, if present, its cells as written.
 Names and rules are in the `TableInfo`.
@@ -32,21 +32,29 @@ def split(columns: Sequence[TypedColumn], rows: int) -> Iterator[list[TypedColum
 
 
 def pack(columns: Sequence[TypedColumn], rows: int) -> Iterator[bytes]:
-    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     fields = {f"v{i}": column.values for i, column in enumerate(columns)}
     fields |= {f"w{i}": c.written for i, c in enumerate(columns) if c.written is not None}
     whole = pa.table(fields)
     many_levels = [
         i for i, c in enumerate(columns) if c.values.type == CATEGORY and c.distinct > rows // 16
     ]
+    compression = None
     for start in range(0, len(whole), rows):
         chunk = whole.slice(start, rows).combine_chunks()
         for i in many_levels:
             chunk = chunk.set_column(i, f"v{i}", _with_own_levels(chunk.column(i)))
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, chunk.schema, options=options) as writer:
-            writer.write_table(chunk)
-        yield sink.getvalue().to_pybytes()
+        # Measurements hardly shrink, and load with no copy if they are left as they are.
+        if start == 0 and len(_stream(chunk, "lz4")) < 0.75 * chunk.nbytes:
+            compression = "lz4"
+        yield _stream(chunk, compression)
+
+
+def _stream(chunk: pa.Table, compression: str | None) -> bytes:
+    options = pa.ipc.IpcWriteOptions(compression=compression, use_threads=False)
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, chunk.schema, options=options) as writer:
+        writer.write_table(chunk)
+    return bytes(sink.getvalue().to_pybytes())
 
 
 def _with_own_levels(categories: Cells) -> pa.Array:

@@ -14,6 +14,7 @@ from clustune.tables.cells import NO_TEXT, TIMESTAMP, Cells, RawColumn, spell
 from clustune.tables.numbers import without_markers
 
 CATEGORY = pa.dictionary(pa.int32(), pa.string())
+_BOOLEANS = {"false": False, "true": True}
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ class TypedColumn:
     def json_values(self) -> list[Any]:
         values = spell(self.values) if self.rule.kind == "date" else self.values
         shown: list[Any] = values.to_pylist()
+        if self.rule.truth == ("false", "true"):
+            return [_BOOLEANS.get(level, level) for level in shown]
         odd = self.odd_cells()
         if odd is None:
             return shown

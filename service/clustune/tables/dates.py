@@ -68,6 +68,7 @@ class Dates:
 
     values: Cells
     order: DateOrder | None = None
+    is_iso: bool = False
 
 
 def may_be_dates(text: Cells) -> bool:
@@ -88,7 +89,7 @@ def read_dates(name: str, text: Cells, preferred: DateOrder | None) -> Dates:
     for iso_type in (TIMESTAMP, pa.timestamp("us", "UTC")):
         try:
             text.slice(0, 16).cast(iso_type)  # A failing cast is slow: fail on a few cells.
-            return Dates(within_calendar(text.cast(iso_type).cast(TIMESTAMP)))
+            return Dates(within_calendar(text.cast(iso_type).cast(TIMESTAMP)), is_iso=True)
         except pa.ArrowInvalid:
             continue
     encoded = pc.dictionary_encode(text.combine_chunks())

@@ -15,7 +15,7 @@ def demo_rows(seed: int = 0) -> list[dict[str, Any]]:
     stage, spending, channel, loyalty = random.integers(3, size=(4, _ROWS))
 
     def near(group: NDArray[Any], means: list[float], spread: float) -> NDArray[Any]:
-        return np.maximum(random.normal(np.take(means, group), spread), 0)
+        return np.asarray(random.normal(np.take(means, group), spread)).clip(0)
 
     def around(group: NDArray[Any], medians: list[float], spread: float) -> NDArray[Any]:
         return np.asarray(np.take(medians, group) * random.lognormal(0, spread, _ROWS))

@@ -24,7 +24,7 @@ MEDIA_TYPES: dict[ExportFormat, str] = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "parquet": "application/vnd.apache.parquet",
 }
-_FORMULA = r"^\s*[-+=@＝＋－＠]"
+_FORMULA = r"^\s*[-+=@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}]"
 _HARMLESS = r"^[-+]?(\d+\.?\d*|\.\d+)?([eE][-+]?\d+)?$"  # A signed number, or a sign alone.
 
 

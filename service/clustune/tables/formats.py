@@ -13,7 +13,7 @@ from clustune.schemas.tables import FileFormat, ReadOptions
 from clustune.tables.arff import read_arff
 from clustune.tables.cells import RawTable
 from clustune.tables.delimited import read_delimited
-from clustune.tables.layout import name_columns
+from clustune.tables.header import name_columns
 from clustune.tables.limits import Limits
 from clustune.tables.parquet import read_parquet
 from clustune.tables.records import read_json, read_records

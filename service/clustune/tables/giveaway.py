@@ -36,8 +36,8 @@ def giveaway_notes(columns: Sequence[Column], label: CategoryColumn) -> list[str
 
 def _errors(column: Column, classes: Ints) -> float:
     is_category = isinstance(column, CategoryColumn)
-    values = column.codes if isinstance(column, CategoryColumn) else column.values
-    values = np.nan_to_num(values, nan=np.inf)
+    cells = column.codes if isinstance(column, CategoryColumn) else column.values
+    values = np.where(np.isnan(cells), np.inf, cells)
     order = np.argsort(values, kind="stable")
     values, classes = values[order], classes[order]
     differs = classes[1:] != classes[:-1]

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustune.schemas.tables import ColumnInfo
-from clustune.tables.cells import counted, filled_count, listed, quoted, sample
+from clustune.tables.cells import Cells, counted, filled_count, listed, quoted, sample
 from clustune.tables.column import TypedColumn
 from clustune.tables.numbers import has_codes, may_be_numbers
 
@@ -43,12 +43,21 @@ def _remarks(column: TypedColumn, info: ColumnInfo) -> Iterator[str]:
         yield from _remarks_on_words(column)
 
 
+def _differing_in_case(levels: Cells) -> list[str] | None:
+    lowered = pc.utf8_lower(levels)
+    counts = pc.value_counts(lowered)
+    repeated = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
+    return levels.filter(pc.equal(lowered, repeated[0])).to_pylist() if len(repeated) else None
+
+
 def _remarks_on_words(column: TypedColumn) -> Iterator[str]:
     words = column.values
     if column.rule.kind == "category":
         words = pa.chunked_array([words.combine_chunks().dictionary])
         for marker in words.filter(pc.is_in(words, value_set=_LIKELY_MARKERS)).to_pylist():
             yield f"{quoted(marker)} is kept as a category; list it in `missing` if it means none"
+        if (twins := _differing_in_case(words)) is not None:
+            yield f"{listed(twins)} differ only in case, and are kept apart"
     if column.distinct > 2 and may_be_numbers(words):
         if has_codes(sample(words)):
             yield "kept as written, since leading zeros or very long digits make them codes"

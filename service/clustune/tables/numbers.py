@@ -1,5 +1,7 @@
 """Numbers as people write them."""
 
+import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +25,8 @@ _SPACE = r" \x{a0}\x{202f}\x{2009}"
 _UNIT = r"%|(?:US|R|A|C|CA|AU|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|kr|zł"
 _CODE = r"^(0\d+|\+?\d{16,}|\+\d{9,})$"  # Leading zeros, card numbers, telephone numbers.
 _MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
+_CHARACTERS = {pa.int64(): set("-0123456789"), pa.float64(): set("-0123456789.+eE")}
+_FULL_WIDTH = {chr(ord(character) + 0xFEE0): character for character in "0123456789.,+-%"}
 _PLAIN = r"^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
@@ -46,17 +50,24 @@ class Numbers:
 
 
 def plain_numbers(text: Cells, arrow_type: pa.DataType | None = None) -> Cells | None:
-    """The values, if every cell is blank or a number as a program writes it."""
-    if any(map(_may_hold_codes, text.chunks)):
+    """The values, if every cell is blank or a number as a program writes it.
+
+    Cells that are known to be fractions (`arrow_type` float64) are not searched for codes.
+    """
+    if arrow_type != pa.float64() and any(map(_may_hold_codes, text.chunks)):
         return None
-    for candidate in (pa.int64(), pa.float64()) if arrow_type is None else (arrow_type,):
+    candidates = (pa.int64(), pa.float64()) if arrow_type is None else (arrow_type,)
+    # A failing cast is slow, so a few cells are tried first.
+    start = "".join(filter(None, text.slice(0, 8).to_pylist()))
+    for candidate in candidates:
+        if not _CHARACTERS[candidate].issuperset(start):
+            continue
         try:
-            text.slice(0, 16).cast(candidate)  # A failing cast is slow: fail on a few cells.
             values = text.cast(candidate)
         except pa.ArrowInvalid:
             continue
         if candidate == pa.float64():
-            return values if pc.all(pc.is_finite(values), min_count=0).as_py() else None
+            return values if math.isfinite(pc.sum(values).as_py() or 0) else None
         low, high = (bound.as_py() or 0 for bound in pc.min_max(values).values())
         return values if max(-low, high) < 10**15 else None
     return None
@@ -77,12 +88,11 @@ def _may_hold_codes(text: pa.Array) -> bool:
 
 def shows_decimal_point(text: Cells) -> bool:
     """Whether plain numbers have a point that cannot be a thousands separator."""
-
-    def shown(cells: Cells) -> bool:
-        dotted = cells.filter(pc.match_substring(cells, "."))
-        return pc.all(pc.match_substring_regex(dotted, _MAYBE_THOUSANDS)).as_py() is False
-
-    return shown(text.slice(0, 32)) or shown(text)
+    start = filter(None, text.slice(0, 8).to_pylist())
+    if any("." in cell and not re.match(_MAYBE_THOUSANDS, cell.strip()) for cell in start):
+        return True
+    dotted = pc.utf8_trim_whitespace(text.filter(pc.match_substring(text, ".")))
+    return pc.all(pc.match_substring_regex(dotted, _MAYBE_THOUSANDS)).as_py() is False
 
 
 def has_codes(text: Cells) -> bool:
@@ -107,7 +117,7 @@ def read_plain(text: Cells) -> Numbers | None:
         return None
     pointed = pc.replace_substring(text, ",", ".")
     values = plain_numbers(pointed, pa.float64())
-    if values is None or pc.any(pc.match_substring(text, ".")).as_py():
+    if values is None or pc.any(pc.match_substring(text, ".")).as_py() or has_codes(sample(text)):
         return None
     return Numbers(values, ",") if shows_decimal_point(pointed) else None
 
@@ -143,6 +153,9 @@ def _without_units(text: Cells) -> tuple[Cells, Cells]:
     """The cells without their percent or currency sign, and the signs."""
     if not pc.any(pc.match_substring_regex(text, r"[^-+.,\d]")).as_py():
         return text, pa.chunked_array([pa.nulls(len(text), pa.string())])
+    if pc.any(pc.match_substring_regex(text, f"[{''.join(_FULL_WIDTH)}]")).as_py():
+        for wide, narrow in _FULL_WIDTH.items():
+            text = pc.replace_substring(text, wide, narrow)
     units = pc.struct_field(pc.extract_regex(text, f"(?P<unit>{_UNIT})"), 0)
     gap = f"[{_SPACE}]*"
     at_an_end = rf"^([-+(−]?){gap}(?:{_UNIT}){gap}|{gap}(?:{_UNIT})(\)?)$"
@@ -161,21 +174,18 @@ def _parse(bare: Cells, decimal: DecimalMark) -> Cells:
 
 
 def finite(values: Cells) -> Cells:
-    is_finite = pc.is_finite(values)
-    return values if pc.all(is_finite).as_py() else pc.if_else(is_finite, values, None)
+    """Null in place of NaN and infinity."""
+    if math.isfinite(pc.sum(values).as_py() or 0):
+        return values
+    return pc.if_else(pc.is_finite(values), values, None)
 
 
 def narrowed(values: Cells) -> Cells:
     """Whole numbers as integers, however the file spelled or stored them."""
-    if values.type != pa.float64() or not filled_count(values):
+    if values.type != pa.float64() or not filled_count(values) or (values[0].as_py() or 0) % 1:
         return values
-    try:
-        values.slice(0, 16).cast(pa.int64())
-        if pc.max(pc.abs(values)).as_py() < 2**53 and values.equals(pc.floor(values)):
-            return values.cast(pa.int64())
-    except pa.ArrowInvalid:
-        pass
-    return values
+    is_whole = pc.max(pc.abs(values)).as_py() < 2**53 and values.equals(pc.floor(values))
+    return values.cast(pa.int64()) if is_whole else values
 
 
 def without_markers(text: Cells) -> Cells:

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import Any, BinaryIO, TextIO
 
 import pyarrow as pa
+from pydantic_core import from_json
 
 from clustune.errors import InvalidInputError, TooLargeError
 from clustune.schemas.tables import ReadOptions
@@ -14,11 +15,11 @@ from clustune.tables.cells import RawColumn, RawTable, column_of_values, join_co
 from clustune.tables.limits import Limits
 from clustune.tables.text import LONGEST_LINE, open_text
 
-_BATCH_ROWS = 4096
+_BATCH_ROWS = 1024
 _BLOCK_SIZE = 2**20
-_OPENING = re.compile(
-    r'\s*(\{\s*(?:"\w+"\s*:\s*"[^"\\]*"\s*,\s*)*"(?:rows|data|records)"\s*:\s*)?\['
-)
+_SCALAR = r'(?:"(?:[^"\\]|\\.)*+"|[-+.\w]++)'
+_WRAPPER = rf'\{{\s*(?:{_SCALAR}\s*:\s*{_SCALAR}\s*,\s*)*"(?:rows|data|records|items)"\s*:\s*'
+_OPENING = re.compile(rf"\s*({_WRAPPER}(?=\[\s*[{{\]]))?\[")
 _BETWEEN = re.compile(r"[\s,]*")
 _SHAPE = 'Give one object for each row, such as [{"age": 31, "city": "Oslo"}].'
 
@@ -28,7 +29,7 @@ def read_records(rows: Iterable[Any], limits: Limits) -> RawTable:
     parts: dict[str, list[RawColumn]] = {}
     count, remaining = 0, iter(rows)
     while batch := list(islice(remaining, _BATCH_ROWS)):
-        if not all(isinstance(row, Mapping) for row in batch):
+        if not all(issubclass(row_type, Mapping) for row_type in set(map(type, batch))):
             row = next(i for i, row in enumerate(batch, 1) if not isinstance(row, Mapping))
             raise InvalidInputError(f"Row {count + row:,} is not an object. {_SHAPE}")
         columns = dict(_columns(batch, "", limits))
@@ -87,7 +88,9 @@ def _values(text: TextIO) -> Iterator[Any]:
             is_short = len(block) - at < LONGEST_LINE
             if is_short and (more := text.read(max(_BLOCK_SIZE, len(block) - at))):
                 line += block.count("\n", 0, at)
-                block, at = block[at:] + more, 0
+                block = block[at:] + more
+                values, at = _leading_values(block, in_list)
+                yield from values
                 continue
             if at == len(block) and not in_list:
                 return
@@ -99,3 +102,13 @@ def _values(text: TextIO) -> Iterator[Any]:
         except (RecursionError, ValueError):
             raise InvalidInputError(f"A row is too deep, or a number too long. {_SHAPE}") from None
         yield value
+
+
+def _leading_values(block: str, in_list: bool) -> tuple[list[Any], int]:
+    """A block's whole rows in one quick call, if a guess at where they end proves right."""
+    end = block.rfind("}," if in_list else "}\n") + 1
+    rows = block[:end] if in_list else block[:end].replace("}\n", "},\n")
+    try:
+        return from_json(f"[{rows}]"), end
+    except ValueError:
+        return [], 0

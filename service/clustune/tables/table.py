@@ -30,10 +30,12 @@ from clustune.tables.cells import (
     stacked,
 )
 from clustune.tables.column import TypedColumn
+from clustune.tables.few_rows import read_few_rows
 from clustune.tables.formats import Source, read_cells
-from clustune.tables.kinds import apply_rule, check_readable, type_columns, with_kind
+from clustune.tables.kinds import type_columns
 from clustune.tables.limits import Limits
 from clustune.tables.notes import column_notes
+from clustune.tables.rules import as_words, check_readable, with_kind
 
 _DEFAULT_LIMITS = Limits()
 _NO_OPTIONS = ReadOptions()
@@ -180,8 +182,11 @@ def read_columns(
 ) -> list[Column]:
     """Read new rows by a table's rules: one column for each rule, with the rows' own levels."""
     options = options or _NO_OPTIONS
-    raw = _read_for(rules, source, name, options, limits)
-    return [column.for_engine() for column in _follow(rules, raw, options)]
+    columns = read_few_rows(rules, source) if not options.missing else {}
+    if rest := [rule for rule in rules if rule.name not in columns]:
+        raw = _read_for(rest, source, name, options, limits)
+        columns |= {column.name: column.for_engine() for column in _follow(rest, raw, options)}
+    return [columns[rule.name] for rule in rules]
 
 
 def check_names(wanted: Sequence[str], names: Sequence[str]) -> None:
@@ -232,8 +237,7 @@ def _joined(old: TypedColumn, new: TypedColumn) -> TypedColumn:
     rule, parts = old.rule, [old.values, new.values]
     if rule.kind == "category":
         text = stacked([part.cast(pa.string()) for part in parts])
-        plain_rule = ColumnRule(name=rule.name, kind="category")
-        return replace(apply_rule(replace(old.raw(), cells=text), plain_rule), rule=rule)
+        return as_words(text, rule)
     if old.values.type != new.values.type:
         wider = TIMESTAMP if rule.kind == "date" else pa.float64()
         parts = [part.cast(wider, safe=False) for part in parts]
@@ -241,6 +245,7 @@ def _joined(old: TypedColumn, new: TypedColumn) -> TypedColumn:
     if old.written is None and new.written is None:
         return TypedColumn(rule, values)
     texts = [spell(part.raw().cells) for part in (old, new)]
+    rule = rule.model_copy(update={"lenient": rule.lenient or new.rule.lenient})
     return TypedColumn(rule, values, stacked(texts))
 
 

@@ -20,7 +20,6 @@ from python_calamine import (
 
 from clustune.errors import AmbiguousInputError, InvalidInputError, TooLargeError
 from clustune.schemas.tables import ReadOptions
-from clustune.tables import layout
 from clustune.tables.cells import (
     TIMESTAMP,
     RawColumn,
@@ -31,6 +30,8 @@ from clustune.tables.cells import (
     quoted,
     spell_value,
 )
+from clustune.tables.grid import tidy_grid
+from clustune.tables.header import HEAD_ROWS, find_header
 from clustune.tables.limits import Limits
 
 _BATCH_CELLS = 200_000
@@ -53,17 +54,17 @@ def read_workbook(file: BinaryIO, options: ReadOptions, limits: Limits) -> RawTa
             "if it is a zip archive, upload the table inside."
         ) from None
     rows = sheet.iter_rows() if sheet.height else iter([])
-    head = list(islice(rows, layout.HEAD_ROWS + (options.header_row or 0) + _top(sheet)))
+    head = list(islice(rows, HEAD_ROWS + (options.header_row or 0) + _top(sheet)))
     spelled = [[_spell_name(value) for value in row] for row in head]
-    header = layout.find_header(spelled, options.header_row)
-    limits.check_shape(sheet.height - layout.HEAD_ROWS, len(header.names))
+    header = find_header(spelled, options.header_row)
+    limits.check_shape(sheet.height - HEAD_ROWS, len(header.names))
     body = chain(head[header.rows :], rows)
     parts: list[list[RawColumn]] = [[] for _ in header.names]
     while batch := list(islice(body, max(_BATCH_CELLS // len(parts), 1))):
         for name, part, values in zip(header.names, parts, zip(*batch, strict=True), strict=True):
             part.append(_column(name, values))
     raw = RawTable([join_columns(part) for part in parts if part], header.notes)
-    raw = layout.tidy_grid(raw, options)
+    raw = tidy_grid(raw, options)
     limits.check_shape(raw.row_count, len(raw.columns))
     return raw
 

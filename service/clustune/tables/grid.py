@@ -1,129 +1,27 @@
-"""Where the table is in a grid that people made: titles, header, blank rows, totals."""
+"""The rows of a hand-made grid that are not data: blanks, units, remarks and totals."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustune.engine.arrays import Mask
-from clustune.errors import AmbiguousInputError, InvalidInputError
+from clustune.errors import AmbiguousInputError
 from clustune.schemas.tables import ReadOptions
 from clustune.tables.cells import Cells, RawColumn, RawTable, counted, listed, quoted, spell
-from clustune.tables.numbers import read_numbers
+from clustune.tables.header import HEAD_ROWS, NUMBER
+from clustune.tables.numbers import MISSING_MARKERS, read_numbers
 
-HEAD_ROWS = 60
-_NUMBER = re.compile(r"[-+]?[$€£]?(\d[\d.,]*|\.\d+)([eE][-+]?\d+)? ?[%€]?")
 _TOTAL = (
     r"(?i)^\s*((grand |sub-?)?totals?|sum|summe|gesamt(summe)?|totale|totaal|average|合計|合计)"
     r"\s*(:|\(.*\))?\s*$"
 )
 
 
-@dataclass(frozen=True)
-class Header:
-    names: list[str]
-    # How many rows of the grid come before the data.
-    rows: int
-    notes: list[str]
-
-
-def find_header(head: Sequence[Sequence[str]], header_row: int | None) -> Header:
-    """Find the column names among a grid's first rows."""
-    rows = [[cell.strip() for cell in row] for row in head]
-    filled = [i for i, row in enumerate(rows) if any(row)]
-    if not filled:
-        raise InvalidInputError("The file is empty. Upload a table with a header and rows.")
-    if header_row == 0:
-        return Header([""] * len(rows[filled[0]]), 0, [])
-    if header_row is None:
-        at = _first_full_row(rows, filled)
-        _check_is_header(rows[at], [rows[i] for i in filled if i > at], at)
-    elif (at := header_row - 1) not in filled:
-        raise InvalidInputError(f"Row {header_row} is empty. Set `header_row` to another row.")
-    titles = [next(filter(None, rows[i])) for i in filled if i < at]
-    note = f"Took row {at + 1} as the header (`header_row`), and skipped {listed(titles)} above it."
-    return Header(rows[at], at + 1, [note] if titles else [])
-
-
-def _first_full_row(rows: Sequence[Sequence[str]], filled: Sequence[int]) -> int:
-    """A title has a cell or two where the header spans the table."""
-    counts = {i: sum(map(bool, rows[i])) for i in filled}
-    widest = max(counts.values())
-    usual_length = Counter(len(rows[i]) for i in reversed(filled)).most_common(1)[0][0]
-    for i, below in pairwise(filled):
-        is_short = len(rows[i]) < usual_length
-        is_sparse = 2 * counts[i] <= widest and (is_short or widest > 2 or bool(rows[i][0]))
-        is_apart = below > i + 1 and counts[i] < widest and counts[i] <= 2
-        if usual_length == 1 or not (is_sparse or is_apart or (is_short and counts[i] <= 2)):
-            return i if _is_words(rows[i]) or counts[filled[0]] == 1 else filled[0]
-    return filled[-1] if _is_words(rows[filled[-1]]) and len(filled) > 2 else filled[0]
-
-
-def _is_words(row: Sequence[str]) -> bool:
-    numbers = [cell for cell in row if _NUMBER.fullmatch(cell)]
-    return not numbers or _is_series(numbers)
-
-
-def _is_series(cells: Sequence[str]) -> bool:
-    """Years or positions as column names: 2021, 2022, 2023."""
-    if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
-        return False
-    values = list(map(int, cells))
-    steps = {b - a for a, b in pairwise(values)}
-    are_years = all(1900 <= value <= 2100 for value in values) and 0 not in steps
-    return len(values) > 1 and (are_years or (steps == {1} and values[0] == 0))
-
-
-def _check_is_header(names: Sequence[str], body: Sequence[Sequence[str]], at: int) -> None:
-    over_numbers = [
-        name
-        for i, name in enumerate(names[:200])
-        if name and any(i < len(row) and _NUMBER.fullmatch(row[i]) for row in body[:3])
-    ]
-    numbers = [name for name in over_numbers if _NUMBER.fullmatch(name)]
-    if len(numbers) > 0.75 * len(over_numbers) and not _is_series(numbers):
-        raise AmbiguousInputError(
-            f"Row {at + 1} looks like data, not column names: {listed(names[:4])}. Set "
-            f"`header_row` to 0 if the file has no header, or to {at + 1} if these are names.",
-            "header_row",
-            ("0", str(at + 1)),
-        )
-
-
-def unique_names(names: Sequence[str]) -> list[str]:
-    """Empty names become `column_3`, and repeats `name_2`."""
-    given = [" ".join(name.split()) for name in names]
-    taken, seen, unique = set(given), Counter[str](), []
-    for position, name in enumerate(given, 1):
-        base = candidate = name or f"column_{position}"
-        if not name or seen[name]:
-            while candidate in taken:
-                seen[base] = max(seen[base], 1) + 1
-                candidate = f"{base}_{seen[base]}"
-        seen[base] = max(seen[base], 1)
-        taken.add(candidate)
-        unique.append(candidate)
-    return unique
-
-
-def name_columns(raw: RawTable) -> RawTable:
-    given = [column.name for column in raw.columns]
-    names = unique_names(given)
-    if names == given:
-        return raw
-    made = [new for old, new in zip(given, names, strict=True) if old.split() != new.split()]
-    note = [f"Columns with an empty or repeated name are called {listed(made)}."] if made else []
-    columns = [replace(c, name=name) for c, name in zip(raw.columns, names, strict=True)]
-    return replace(raw, columns=columns, notes=[*raw.notes, *note])
-
-
 def tidy_grid(raw: RawTable, options: ReadOptions) -> RawTable:
-    """Take out blank rows, nameless blank columns, remarks at the end and totals."""
+    """Take out blank rows, nameless blank columns, units, remarks at the end and totals."""
     columns = [c for c in raw.columns if c.name.strip() or not _is_blank(c.cells).all()]
     raw = replace(raw, columns=columns)
     if not raw.row_count:
@@ -134,6 +32,9 @@ def tidy_grid(raw: RawTable, options: ReadOptions) -> RawTable:
         if not blank.any():
             break
     raw = _without(raw, blank, f"Skipped {counted(int(blank.sum()), 'blank row')}.")
+    raw = _without_repeated_header(raw)
+    if options.units_row != "keep":
+        raw = _without_units(raw, options)
     if options.footer_rows:
         footer = np.arange(raw.row_count) >= raw.row_count - options.footer_rows
         raw = _without(raw, footer, f"Skipped {counted(options.footer_rows, 'row')} at the end.")
@@ -156,6 +57,47 @@ def _without(raw: RawTable, dropped: Mask, note: str) -> RawTable:
     for i, column in enumerate(raw.columns):  # In place, so that only one column is held twice.
         raw.columns[i] = column.filter(keep)
     return replace(raw, notes=[*raw.notes, note])
+
+
+def _without_repeated_header(raw: RawTable) -> RawTable:
+    """Files that were joined end to end have their header again further down."""
+    named = [column for column in raw.columns if column.name]
+    if len(named) < 2 or not all(column.is_text for column in named):
+        return raw
+    repeats = np.ones(raw.row_count, bool)
+    for column in named:
+        cells = pc.utf8_trim(column.cells, " \ufeff")
+        repeats &= np.asarray(pc.fill_null(pc.equal(cells, column.name), False))
+        if not repeats.any():
+            return raw
+    return _without(raw, repeats, f"Skipped {counted(int(repeats.sum()), 'repeat')} of the header.")
+
+
+def _without_units(raw: RawTable, options: ReadOptions) -> RawTable:
+    """A first row with words above columns of numbers, and no number, holds their units."""
+    first = np.arange(raw.row_count) == 0
+    if options.units_row == "drop":
+        return _without(raw, first, "Dropped the row of units below the header.")
+    units, other_words = [], 0
+    for column in raw.columns[:50] if raw.row_count > 3 else ():
+        top, *below = (
+            cell or "" for cell in pc.utf8_trim_whitespace(spell(column.cells[:8])).to_pylist()
+        )
+        if NUMBER.fullmatch(top):
+            return raw
+        if top and top not in MISSING_MARKERS.to_pylist():
+            if any(below) and all(map(NUMBER.fullmatch, filter(None, below))):
+                units.append(top)
+            else:
+                other_words += 1
+    if len(units) > 1 or (units and not other_words and len(raw.columns) > 1):
+        raise AmbiguousInputError(
+            f"The row below the header looks like units, not data: {listed(units)}. Set "
+            "`units_row` to drop or keep.",
+            "units_row",
+            ("drop", "keep"),
+        )
+    return raw
 
 
 def footer_question(remarks: Sequence[str], where: str) -> AmbiguousInputError:
@@ -222,7 +164,7 @@ def _last_row_is_sum(raw: RawTable) -> bool:
         last = spell(column.cells.slice(raw.row_count - 1))[0].as_py()
         if not (last and last.strip()):
             blanks += 1
-        elif _NUMBER.fullmatch(last.strip()):
+        elif NUMBER.fullmatch(last.strip()):
             is_sum = _ends_with_sum(column)
             sums, others = sums + is_sum, others + (not is_sum)
         if others > sums + 1:
@@ -239,7 +181,7 @@ def _ends_with_sum(column: RawColumn) -> bool:
         with np.errstate(over="ignore", invalid="ignore"):
             if not whole:
                 return bool(above.min() < 0 or above.sum() <= 1.001 * values[-1])
-            return np.count_nonzero(above) > 2 and bool(np.isclose(above.sum(), values[-1], 1e-3))
+            return bool(np.count_nonzero(above) > 2 and np.isclose(above.sum(), values[-1], 1e-3))
 
     # The last few rows rule out nearly every table, without a parse of the whole column.
     tail = column.cells.slice(max(len(column.cells) - HEAD_ROWS, 0))
