@@ -18,6 +18,7 @@ from clustune.schemas.common import (
     Reply,
     Status,
 )
+from clustune.schemas.reuse import Reused
 from clustune.schemas.tables import Kind
 
 Metric: TypeAlias = Literal["manhattan", "euclidean", "minkowski"]
@@ -25,10 +26,9 @@ Metric: TypeAlias = Literal["manhattan", "euclidean", "minkowski"]
 _EXPONENTS = {"manhattan": 1.0, "euclidean": 2.0}
 
 
-class SearchOptions(Body):
-    """How to search. A session shows them as they were settled."""
+class ProblemOptions(Body):
+    """The distance, the clusterer and the seed: what sessions and evaluations both choose."""
 
-    strategy: StrategyName = "adaptive"
     metric: Metric = "manhattan"
     p: Annotated[float, Field(ge=1)] | None = None
     """The exponent of `minkowski`."""
@@ -41,10 +41,6 @@ class SearchOptions(Body):
     beam_width: Count | None = None
     """The length of the open list."""
     seed: Annotated[int, Field(ge=0, lt=2**53, strict=True)] = 0
-    label_share: Annotated[float, Field(ge=0, le=1)] = 0.5
-    """The label's share of the reward, once a session with a label has feedback too."""
-    proposals: Literal["single", "pairs"] = "single"
-    """With `pairs`, each proposal has a `rival` to compare it with."""
 
     @model_validator(mode="after")
     def _p_fits_metric(self) -> Self:
@@ -57,6 +53,16 @@ class SearchOptions(Body):
     @property
     def exponent(self) -> float:
         return self.p or _EXPONENTS[self.metric]
+
+
+class SearchOptions(ProblemOptions):
+    """How to search. A session shows them as they were settled."""
+
+    strategy: StrategyName = "adaptive"
+    label_share: Annotated[float, Field(ge=0, le=1)] = 0.5
+    """The label's share of the reward, once a session with a label has feedback too."""
+    proposals: Literal["single", "pairs"] = "single"
+    """With `pairs`, each proposal has a `rival` to compare it with."""
 
 
 class NewSession(SearchOptions):
@@ -74,6 +80,8 @@ class NewSession(SearchOptions):
     """Read these columns as another kind, in this session only."""
     budget: Count | None = None
     """Evaluations: runs of the clusterer."""
+    reuse: Id | None = None
+    """A session or an import to start from. Columns are matched by name."""
 
 
 class Resume(Body):
@@ -119,6 +127,7 @@ class Session(Reply):
     columns: list[str]
     options: SearchOptions
     notes: list[str]
+    reused: Reused | None = None
     created_by: str | None
     created_at: datetime
     updated_at: datetime
