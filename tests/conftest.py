@@ -5,7 +5,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from clustune.ops.startup import migrate_database
+from clustune.jobs.queue import Queue
+from clustune.ops.service import Service
+from clustune.ops.startup import migrate_database, open_database
 from clustune.settings import Settings
 from tests.calls import Api
 from tests.servers import Postgres, Redis, server_thread
@@ -49,6 +51,19 @@ def _migrated(request, database, folder):
 def settings(request, database, tmp_path):
     """For a migrated, empty database of this test's own."""
     return _migrated(request, database, tmp_path)
+
+
+@pytest.fixture
+def store(settings):
+    opened = open_database(settings)
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+def service(settings, store):
+    """With no server and no worker."""
+    return Service(settings, store, Queue())
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Response
 from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 from starlette.concurrency import run_in_threadpool
 
+from clustune.api import spec
 from clustune.api.params import Caller, OnlyOnce, Paging, RowPaging, TheService, TheWaiters, Wait
 from clustune.api.problems import documented
 from clustune.errors import NotFoundError, UnavailableError
@@ -18,6 +19,13 @@ from clustune.schemas.search import History, OpenList, QValue, VisitedState
 from clustune.schemas.sessions import NewSession, Resume, Session, SessionChange
 
 router = APIRouter(prefix="/sessions", tags=["sessions"])
+
+_DATA = {
+    "type": "string",
+    "contentMediaType": "application/json",
+    "contentSchema": spec.reference(Session),
+}
+_EVENT = {"type": "object", "properties": {"data": _DATA}}
 
 
 @router.post("", status_code=201, responses=documented(404))
@@ -73,7 +81,7 @@ def resume_session(
 @router.get(
     "/{session_id}/events",
     response_class=Response,
-    responses={200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}},
+    responses={200: {"content": {"text/event-stream": {"schema": _EVENT}}}},
 )
 async def watch_session(service: TheService, waiters: TheWaiters, session_id: str) -> Response:
     """Server-sent events, each holding the session: one at once and one for each change.

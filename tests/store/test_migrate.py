@@ -1,0 +1,47 @@
+import stat
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from clustune.errors import InvalidInputError, SchemaVersionError
+from clustune.ops.startup import migrate_database, open_database
+from clustune.settings import Settings
+from clustune.store import migrate
+from clustune.store.schema import metadata
+
+
+def test_head_is_the_last_migration():
+    assert ScriptDirectory(migrate.MIGRATIONS).get_current_head() == migrate.HEAD
+
+
+def test_the_migrations_make_the_schema(settings, store):
+    with store.read() as db:
+        assert compare_metadata(MigrationContext.configure(db), metadata) == []
+    assert not migrate_database(settings)
+
+
+def test_a_newer_schema_stops_start_up(settings, store):
+    with store.write() as db:
+        db.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
+    for start in (open_database, migrate_database):
+        with pytest.raises(SchemaVersionError, match="Upgrade Clustune"):
+            start(settings)
+
+
+def test_a_shared_database_is_migrated_only_on_request(postgres):
+    with pytest.raises(SchemaVersionError, match="clustune migrate"):
+        open_database(Settings(database_url=postgres.new_database()))
+
+
+def test_the_embedded_database_makes_itself_and_is_private(tmp_path):
+    open_database(Settings(data_dir=tmp_path / "new")).close()
+    assert stat.S_IMODE((tmp_path / "new" / "clustune.db").stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize("url", ["mysql://host/name", "sqlite://", "nonsense"])
+def test_other_databases_are_refused(url):
+    with pytest.raises(InvalidInputError, match="postgresql://"):
+        open_database(Settings(database_url=url))
