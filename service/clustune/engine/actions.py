@@ -55,6 +55,7 @@ def split_column_action(action: int) -> tuple[int, int]:
 
 KINDS = Action.DENSITY + len(ColumnAction)
 """The adaptive strategy learns by kind: each `Action` of its own, then each `ColumnAction`."""
+KIND_NAMES = [kind.name.lower() for kind in (*list(Action)[: Action.DENSITY], *ColumnAction)]
 
 
 def kind_of(action: int) -> int:
@@ -70,6 +71,12 @@ def action_name(action: int, names: Sequence[str]) -> str:
         return Action(action).name.lower()
     column, kind = split_column_action(action)
     return f"{ColumnAction(kind).name.lower()}:{names[column]}"
+
+
+def action_numbers(names: Sequence[str]) -> dict[str, int]:
+    """The inverse of `action_name`, for the actions of the adaptive strategy."""
+    actions = *range(Action.DENSITY), *range(FIRST_COLUMN_ACTION, column_action(len(names), 0))
+    return {action_name(action, names): action for action in actions}
 
 
 def paper_step(weights: Floats, column: int, kind: int, rng: np.random.Generator) -> Floats:

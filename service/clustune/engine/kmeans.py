@@ -54,20 +54,28 @@ def kmeans(
 
 
 def seed_centres(
-    points: Points, weights: Floats, k: int, p: float, rng: np.random.Generator
+    points: Points,
+    weights: Floats,
+    k: int,
+    p: float,
+    rng: np.random.Generator,
+    given: Floats32 | None = None,
 ) -> Floats32:
-    """Greedy k-means++: of a few rows drawn by squared distance, keep the one that helps most."""
+    """Greedy k-means++: of a few rows drawn by squared distance, keep the one that helps most.
+
+    The centres begin with `given`, or else with a random row.
+    """
     tries = 2 + int(np.log(k))
-    chosen = [rng.integers(len(points), size=1)]
-    cost = np.square(distances(points, weights, points.as_centres(chosen[0]), p)[0])
-    for _ in range(k - 1):
+    chosen = [points.as_centres(rng.integers(len(points), size=1)) if given is None else given]
+    cost = np.square(distances(points, weights, chosen[0], p).min(axis=0))
+    for _ in range(k - len(chosen[0])):
         cumulative = np.cumsum(cost, dtype=np.float64)
-        rows = np.searchsorted(cumulative, rng.random(tries) * cumulative[-1])
-        costs = np.minimum(np.square(distances(points, weights, points.as_centres(rows), p)), cost)
+        drawn = points.as_centres(cumulative.searchsorted(rng.random(tries) * cumulative[-1]))
+        costs = np.minimum(np.square(distances(points, weights, drawn, p)), cost)
         best = costs.sum(axis=1).argmin()
-        chosen.append(rows[best : best + 1])
+        chosen.append(drawn[best : best + 1])
         cost = costs[best]
-    return points.as_centres(np.concatenate(chosen))
+    return np.concatenate(chosen)
 
 
 def cluster_means(points: Points, assignments: Ints, k: int) -> Floats32:

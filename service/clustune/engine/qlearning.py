@@ -9,7 +9,7 @@ stop where it is:
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 Pair: TypeAlias = tuple[int, int]
@@ -76,6 +76,12 @@ class QTable:
             _, state = heapq.heappop(self.queue)
             for pair in self.predecessors[state]:
                 self.back_up(pair)
+
+    def suggest(self, state: int, advantages: Mapping[int, float]) -> None:
+        """Q-values from an earlier run. Each stands until its pair is tried in this one."""
+        for action, advantage in advantages.items():
+            value = self.rewards[state] + advantage
+            self.values[state][action] = self.changed[state, action] = value
 
     def set_values(self, values: Iterable[tuple[int, int, float]]) -> None:
         for state, action, value in values:

@@ -1,29 +1,44 @@
 """A session's whole search, advanced a slice at a time. This is all that the service drives."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Self
 
+from numpy.typing import ArrayLike
+
 from clustune.engine.answers import Answer
+from clustune.engine.clustering import Clustering
+from clustune.engine.experience import Experience
+from clustune.engine.gathering import gather
+from clustune.engine.inheritance import Inheritance
 from clustune.engine.journal import write_entry
 from clustune.engine.labelled import LabelledSearch
 from clustune.engine.packing import nest, pack, part, unpack
 from clustune.engine.problem import Problem
-from clustune.engine.progress import Progress
+from clustune.engine.progress import Findings, Progress
 from clustune.engine.ratings.session import RatedSearch
 
 
 class Run:
-    def __init__(self, problem: Problem, experience: None = None) -> None:
-        self.problem = problem
-        self.labelled = None if problem.label is None else LabelledSearch(problem)
-        self.rated = RatedSearch(problem)
-        self.search = (self.labelled or self.rated).search
+    def __init__(self, problem: Problem, inheritance: Inheritance | None = None) -> None:
+        self.problem, self.inheritance = problem, inheritance
+        self.inherited = inheritance.answers if inheritance else []
+        self.refreshed_at = -1
+        """The length of the answer log at the first slice."""
+        self.labelled = None if problem.label is None else LabelledSearch(problem, inheritance)
+        self.rated = RatedSearch(problem, self.labelled.search if self.labelled else None)
+        self.search = self.rated.ledger
+        self._by_label: Clustering | None = None
 
     @classmethod
     def restore(
-        cls, problem: Problem, checkpoint: bytes, journal: Iterable[bytes], experience: None = None
+        cls,
+        problem: Problem,
+        checkpoint: bytes,
+        journal: Iterable[bytes],
+        inheritance: Inheritance | None = None,
     ) -> Self:
-        run = cls(problem, experience)
+        run = cls(problem, inheritance)
         run.catch_up(checkpoint, journal)
         return run
 
@@ -34,6 +49,13 @@ class Run:
         saved = unpack(checkpoint)
         self.search.load(part("search", saved))
         self.rated.load(part("rated", saved))
+        self.refreshed_at = int(saved["refreshed_at"])
+        if self.labelled:
+            self.labelled.load(part("labelled", saved))
+            self._by_label = None
+
+    def experience(self, best: Clustering, answers: Sequence[Answer] = ()) -> Experience:
+        return gather(self.problem, self.search, best, [*self.inherited, *answers])
 
     def advance(
         self,
@@ -44,15 +66,54 @@ class Run:
         """Search until `budget` evaluations in all, an answer is needed, or `keep_going` fails."""
         search = self.search
         if self.labelled:
-            findings = self.labelled.advance(budget, keep_going)
+            findings = self._advance_labelled(self.labelled, budget, answers, keep_going)
         else:
-            findings = self.rated.advance(budget, answers, keep_going)
+            earlier = [self.inheritance.anchor] if self.inheritance else []
+            findings = self.rated.advance(budget, [*self.inherited, *answers], keep_going, earlier)
+            findings = self._keep_refreshed(findings, len(answers))
         progress = Progress(
             **vars(findings),
-            checkpoint=pack(nest("search", search.dump()) | nest("rated", self.rated.dump())),
+            checkpoint=pack(self._dump()),
             journal=write_entry(search.visits, search.q),
             evaluations=search.evaluations,
             improvements=search.improvements,
         )
         search.visits, search.improvements, search.q.changed = [], [], {}
         return progress
+
+    def _advance_labelled(
+        self,
+        labelled: LabelledSearch,
+        budget: int,
+        answers: Sequence[Answer],
+        keep_going: Callable[[], bool],
+    ) -> Findings:
+        """The label has the budget. Once that is spent, answers weigh in."""
+        findings = labelled.advance(budget, keep_going)
+        self._by_label = findings.best or self._by_label
+        log = [*self.inherited, *answers]
+        if findings.status == "running" or not (log or self.rated.rounds):
+            return findings
+        self._by_label = self._by_label or labelled.result()
+        if not log:
+            self.rated.rewind([])
+            return Findings("finished", self._by_label)
+        mixed = self.rated.advance(budget, log, keep_going, [self._by_label])
+        mixed = replace(mixed, best=mixed.best or findings.best)
+        return self._keep_refreshed(mixed, len(answers)) if not answers else mixed
+
+    def _keep_refreshed(self, findings: Findings, answered: int) -> Findings:
+        """After a refresh, only a change in the answers may displace the result."""
+        if self.refreshed_at < 0:
+            self.refreshed_at = answered
+        if self.inheritance and self.inheritance.refresh and answered == self.refreshed_at:
+            return replace(findings, best=self.inheritance.anchor)
+        return findings
+
+    def _dump(self) -> dict[str, ArrayLike]:
+        return (
+            {"refreshed_at": self.refreshed_at}
+            | nest("search", self.search.dump())
+            | nest("rated", self.rated.dump())
+            | nest("labelled", self.labelled.dump() if self.labelled else {})
+        )

@@ -1,7 +1,7 @@
 """The one search loop: plan a step's moves, evaluate them, learn, and keep an open list."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -62,6 +62,8 @@ class Search:
         self.evaluations = 0
         self.allowed: Floats | None = None
         """If set, 1 for each column that may have weight and 0 for the rest."""
+        self.suggestions: Sequence[Mapping[int, float]] = ()
+        """For the states that the first evaluations reach: advantages known from earlier runs."""
         self.visits: list[Visit] = []
         """Evaluations not yet stored."""
         self.improvements: list[tuple[int, float]] = []
@@ -113,6 +115,8 @@ class Search:
         self.visits.append(visit)
         if self._model(state.key, move.parent, move.action, state.reward):
             self.q.back_up((move.parent, move.action))
+        if self.evaluations <= len(self.suggestions):
+            self.q.suggest(state.key, self.suggestions[self.evaluations - 1])
         if self.best is None or state.rank > self.best.rank:
             self.best = state
             self.improvements.append((self.evaluations, state.reward))

@@ -26,7 +26,7 @@ class Adaptive:
 
     def __init__(self, beam_width: int | None = None) -> None:
         self.size = beam_width or BEAM_WIDTH
-        self.advantages: Advantages | None = None
+        self._learned: Advantages | None = None
 
     def plan(self, search: Search) -> list[Move]:
         """Draw pairs of an open state and an action, with odds that rise with their Q-value."""
@@ -49,7 +49,7 @@ class Adaptive:
         An untried pair has its kind's advantage; a tried one leans to its own Q-value.
         """
         q, open_list = search.q, search.open_list
-        by_kind, usual, heading = self._advantages(search).learned(q)
+        by_kind, usual, heading = self.advantages(search).learned(q)
         tried = [
             (place * len(by_kind) + kind_of(action), value - state.reward)
             for place, state in enumerate(open_list)
@@ -75,7 +75,7 @@ class Adaptive:
             moves = [move for move, _ in made]
             left = [distinct[move.parent] for move in moves]
             novel = [search.q.is_new(state.key) for _, state in made]
-            self._advantages(search).add(moves, left, novel, search.q)
+            self.advantages(search).add(moves, left, novel, search.q)
         distinct |= {state.key: state for state in search.arrivals}
         ranked = sorted(
             distinct.values(),
@@ -84,15 +84,15 @@ class Adaptive:
         )
         return ranked[: self.size]
 
-    def _advantages(self, search: Search) -> Advantages:
-        if self.advantages is None:
-            self.advantages = Advantages(search.task.points.feature_count)
-        return self.advantages
+    def advantages(self, search: Search) -> Advantages:
+        if self._learned is None:
+            self._learned = Advantages(search.task.points.feature_count)
+        return self._learned
 
     def dump(self) -> dict[str, ArrayLike]:
-        return self.advantages.dump() if self.advantages else {}
+        return self._learned.dump() if self._learned else {}
 
     def load(self, saved: Saved) -> None:
-        self.advantages = Advantages(0) if saved else None
-        if self.advantages:
-            self.advantages.load(saved)
+        self._learned = Advantages(0) if saved else None
+        if self._learned:
+            self._learned.load(saved)

@@ -39,6 +39,10 @@ class Advantages:
         self.inherited = np.zeros(columns)
         """`by_column` of an earlier session, fading as this one gathers its own."""
 
+    def inherit(self, by_kind: Floats, by_column: Floats) -> None:
+        self.by_kind = by_kind / max(by_kind[1].sum() / WINDOW, 1)
+        self.inherited = by_column.copy()
+
     def add(
         self, moves: Sequence[Move], left: Sequence[State], novel: Sequence[bool], q: QTable
     ) -> None:

@@ -1,9 +1,12 @@
 """The first beam of the adaptive strategy."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from clustune.engine.arrays import Floats, Floats32, Ints
 from clustune.engine.assignment import assign
+from clustune.engine.clustering import Clustering
 from clustune.engine.kmeans import cluster_means, seed_centres
 from clustune.engine.states import Move
 from clustune.engine.steering import column_variances, explaining_weights
@@ -21,6 +24,23 @@ def first_beam(task: Task, rng: np.random.Generator) -> list[Move]:
         return [*_informed_starts(task, task.labels, rng), equal]
     drawn = rng.dirichlet(np.full(task.points.feature_count, 0.5), size=7)
     return [equal, *(task.random_start(weights, rng) for weights in drawn)]
+
+
+def inherited_starts(
+    task: Task, states: Sequence[Clustering], rng: np.random.Generator
+) -> list[Move]:
+    """One start for each earlier state, brought to k centres; then their weights from new centres,
+    since k-means can slide away from centres that suited other rows."""
+    moves = []
+    for state in states:
+        largest = np.sort(np.argsort(-state.sizes, kind="stable")[: task.k])
+        given = state.centres[largest]
+        centres = seed_centres(task.points, state.weights, task.k, task.p, rng, given)
+        moves.append(Move(state.weights, centres))
+    if task.labels is not None:
+        for state in states[:2]:
+            moves.append(Move(state.weights, class_centres(task, task.labels, state.weights, rng)))
+    return moves
 
 
 def _informed_starts(task: Task, labels: Ints, rng: np.random.Generator) -> list[Move]:

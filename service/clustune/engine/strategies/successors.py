@@ -71,7 +71,8 @@ class Successors:
         if kind == Action.BLEND and len(self.open_list) > 1:
             # The difference of two good states is a step of a length and direction that suit.
             first, second = (self.open_list[i] for i in rng.permutation(len(self.open_list))[:2])
-            return 0.5 * np.log((first.weights + 1e-9) / (second.weights + 1e-9))
+            difference: Floats = np.log((first.weights + 1e-9) / (second.weights + 1e-9))
+            return 0.5 * difference
         return rng.normal(0, _NOISE.get(kind, 0.2), count)
 
     def _change_column(self, weights: Floats, kind: int) -> tuple[Floats, int]:

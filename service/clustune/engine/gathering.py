@@ -1,0 +1,38 @@
+"""Collects a search's experience."""
+
+from collections.abc import Sequence
+
+from clustune.engine.actions import KIND_NAMES, action_name
+from clustune.engine.answers import Answer
+from clustune.engine.clustering import Clustering
+from clustune.engine.experience import Experience, Outline, portable
+from clustune.engine.problem import Problem
+from clustune.engine.search import Search
+from clustune.engine.states import State
+from clustune.engine.strategies.adaptive import Adaptive
+
+CARRIED_STATES = 6
+
+
+def gather(
+    problem: Problem, search: Search, best: Clustering, answers: Sequence[Answer]
+) -> Experience:
+    names = problem.space.names
+
+    def q_values(state: State | None) -> dict[str, float]:
+        tried = search.q.values.get(state.key, {}) if state else {}
+        return {action_name(action, names): value for action, value in tried.items()}
+
+    others = [
+        state for state in search.open_list if not search.best or state.key != search.best.key
+    ]
+    others.sort(key=lambda state: state.rank, reverse=True)
+    states = [Outline.of(best, q_values(search.best))]
+    states += [Outline.of(state, q_values(state)) for state in others[: CARRIED_STATES - 1]]
+    learned: dict[str, object] = {}
+    if isinstance(search.strategy, Adaptive):
+        by_kind, by_column = search.strategy.advantages(search).lifetime(search.q)
+        learned["action_advantages"] = dict(zip(KIND_NAMES, by_kind.T.tolist(), strict=True))
+        learned["column_advantages"] = dict(zip(names, by_column.tolist(), strict=True))
+    kept = {"space": problem.space, "p": problem.options.p, "states": states}
+    return Experience.model_validate(kept | learned | {"answers": portable(answers)})

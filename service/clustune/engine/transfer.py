@@ -1,0 +1,87 @@
+"""Moves weights and centres to another table: by column and level name, in the user's units."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from clustune.engine.arrays import Floats, Floats32
+from clustune.engine.assignment import assign
+from clustune.engine.clusterers import GRAPH_CLUSTERERS, clusterer_for
+from clustune.engine.clustering import Clustering
+from clustune.engine.compare import match_ids
+from clustune.engine.experience import Outline
+from clustune.engine.features import LARGEST
+from clustune.engine.kmeans import cluster_means
+from clustune.engine.problem import Problem
+from clustune.engine.space import Space
+
+
+class Transfer:
+    def __init__(self, old: Space, problem: Problem) -> None:
+        self.old, self.problem = old, problem
+        count = len(old.numbers)
+        before = {(name, at < count): at for at, name in enumerate(old.names)}
+        count = len(problem.space.numbers)
+        self.places = {
+            at: before[name, at < count]
+            for at, name in enumerate(problem.space.names)
+            if (name, at < count) in before
+        }
+        """For each feature that both tables have, its place here and its place there."""
+
+    def weights(self, old_weights: ArrayLike) -> Floats:
+        """A difference of one unit counts as it did. A new column gets no weight."""
+        space, given = self.problem.space, np.asarray(old_weights)
+        weights = np.zeros(len(space.names))
+        for here, there in self.places.items():
+            weights[here] = given[there]
+            if here < len(space.numbers):
+                stretch = np.clip(
+                    space.numbers[here].span / self.old.numbers[there].span, 1e-3, 1e3
+                )
+                weights[here] *= stretch ** min(self.problem.options.p, 16)
+        if not weights.any():
+            weights[list(self.places)] = 1
+        return weights / weights.sum()
+
+    def centres(self, old_centres: ArrayLike) -> Floats32:
+        """NaN in the places of columns that the old table lacked."""
+        space, given = self.problem.space, np.asarray(old_centres, np.float64)
+        offsets, old_offsets = space.offsets, self.old.offsets
+        centres = np.full((len(given), offsets[-1]), np.nan, np.float32)
+        for here, there in self.places.items():
+            if here < len(space.numbers):
+                was = self.old.numbers[there]
+                in_units = np.clip(was.low + was.span * given[:, there], -LARGEST, LARGEST)
+                centres[:, here] = space.numbers[here].scale(in_units)
+                continue
+            new, old = here - len(space.numbers), there - len(self.old.numbers)
+            slot_of = space.categories[new].slot_of
+            shares = np.zeros((len(given), offsets[new + 1] - offsets[new]))
+            for slot, level in enumerate(self.old.categories[old].levels):
+                if level in slot_of:
+                    shares[:, slot_of[level]] = given[:, old_offsets[old] + slot].clip(0, 1)
+            if space.categories[new].pooled:
+                shares[:, -2] = np.maximum(1 - shares.sum(axis=1), 0)
+            shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
+            centres[:, offsets[new] : offsets[new + 1]] = shares
+        return centres
+
+    def clustering(self, old: Clustering | Outline) -> Clustering:
+        """The new table's rows under an old clustering. Clusters that get no row are dropped."""
+        points, options = self.problem.points, self.problem.options
+        weights, centres = self.weights(old.weights), self.centres(old.centres)
+        assignments = assign(points, weights, np.nan_to_num(centres), options.p)
+        if (lacking := np.isnan(centres)).any():
+            centres[lacking] = cluster_means(points, assignments, len(centres))[lacking]
+        filled = np.bincount(assignments, minlength=len(centres)) > 0
+        positions = (np.cumsum(filled, dtype=np.int32) - 1)[assignments]
+        ids = np.array(old.ids, np.int32)[filled]
+        moved = Clustering(weights, centres[filled], positions, ids, old.reward)
+        return self.refit(moved) if options.clusterer in GRAPH_CLUSTERERS else moved
+
+    def refit(self, moved: Clustering) -> Clustering:
+        """One run of the clusterer from a moved clustering, under its ids."""
+        fit = clusterer_for(self.problem.options)(self.problem.points, moved.weights, moved.centres)
+        return match_ids(moved, replace(moved, centres=fit.centres, assignments=fit.assignments))
