@@ -1,6 +1,5 @@
 """Puts the layers together as the two kinds of process: the server and the worker."""
 
-import gc
 import logging
 import signal
 import socket
@@ -117,9 +116,8 @@ class Server(uvicorn.Server):
 
 def _tune_interpreter() -> None:
     # A request gives up the GIL at every query, and by default waits 5 ms each time to get it
-    # back from a search. Frozen objects are spared by the collector's pauses.
+    # back from a search.
     sys.setswitchinterval(0.0002)
-    gc.freeze()
 
 
 def serve(settings: Settings) -> None:
