@@ -1,84 +1,170 @@
-"""A search for the clustering that an analyst wants."""
+"""A search for the clustering that an analyst wants.
+
+It goes in rounds. Round 0 makes the starting hypotheses, and each later one follows one answer.
+A round depends only on the seed and the answers so far, so the outcome is a function of the log:
+when the log changes, the rounds after the change are dropped and run again.
+"""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clustune.engine.answers import Answer, ClusterRemark, ColumnRemark, Preference, Skip, Stars
+from clustune.engine.answers import Answer
 from clustune.engine.assignment import assign
-from clustune.engine.clusterers import clusterer_for
 from clustune.engine.clustering import Clustering
-from clustune.engine.packing import Saved
+from clustune.engine.compare import match_ids
+from clustune.engine.packing import Saved, nest, part
 from clustune.engine.problem import Problem
-from clustune.engine.progress import Findings, Outlook
-from clustune.engine.ratings.similarity import similarities, stack
+from clustune.engine.progress import Findings
+from clustune.engine.ratings import growth, starts
+from clustune.engine.ratings.belief import Belief, Evidence
+from clustune.engine.ratings.choice import Choice
+from clustune.engine.ratings.fitting import Shape
+from clustune.engine.ratings.log import Heard, allowed_features, clusterings_in
+from clustune.engine.ratings.outlook import outlook
+from clustune.engine.ratings.pool import Hypothesis, Pool
+from clustune.engine.ratings.sample import Sample, choose_rows
+from clustune.engine.ratings.workshop import Workshop, new_search
 from clustune.engine.search import Search
-from clustune.engine.states import dump_states, load_states
-from clustune.engine.strategies import strategy_for
-from clustune.engine.task import Task
+
+MOST_INHERITED = 40
+"""Of the inherited answers, all are weighed, but only the latest suggest hypotheses."""
+
+
+class Round(NamedTuple):
+    cause: int
+    """A digest of what it followed."""
+    pool_size: int
 
 
 class RatedSearch:
-    def __init__(self, problem: Problem) -> None:
-        self.problem, options = problem, problem.options
-        rng = np.random.default_rng(options.seed)
-        self.rows = np.sort(rng.permutation(len(problem.points))[:1024])
-        self.task = Task(problem.points.take(self.rows), problem.k, options.p)
-        self.search = Search(
-            self.task,
-            clusterer_for(options),
-            lambda _a, _k: 0.0,
-            strategy_for(options),
-            options.seed,
-        )
-        self.states = load_states({k: np.asarray(v) for k, v in dump_states([]).items()})
+    def __init__(self, problem: Problem, ledger: Search | None = None) -> None:
+        self.problem = problem
+        self.ledger = ledger or new_search(problem, problem.points, lambda _groups, _k: 0.0, 0)
+        """The session's search, which counts and journals the evaluations of every round."""
+        self.rounds: list[Round] = []
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        sample = Sample(self.problem, choose_rows(self.problem))
+        return Evidence(sample, Pool(sample))
 
     def advance(
-        self, budget: int, answers: Sequence[Answer], keep_going: Callable[[], bool]
+        self,
+        budget: int,
+        answers: Sequence[Answer],
+        keep_going: Callable[[], bool],
+        rivals: Sequence[Clustering] = (),
     ) -> Findings:
-        search, task, rows = self.search, self.task, self.rows
-        if not self.states:
-            shape = np.full(task.points.feature_count, 0.2)
-            weights = [task.equal_weights, *search.rng.dirichlet(shape, min(budget, 200) - 1)]
-            self.states = search.evaluate([task.random_start(w, search.rng) for w in weights])
-        groups = stack([state.assignments for state in self.states], len(rows))
-        alike = similarities(groups, groups)
-        log_posterior, fresh = np.zeros(len(groups)), np.ones(len(groups), bool)
-        allowed = np.ones(task.points.feature_count)
-        for answer in answers:
-            shown = []
-            if isinstance(answer, Preference):
-                shown = [answer.better, answer.worse]
-            elif isinstance(answer, Stars | Skip | ClusterRemark):
-                shown = [answer.clustering]
-            elif isinstance(answer, ColumnRemark) and answer.remark == "ignore":
-                allowed[self.problem.space.names.index(answer.column)] = 0
-            seen = similarities(stack([c.assignments[rows] for c in shown], len(rows)), groups)
-            fresh &= (seen < 0.99).all(axis=0)
-            if isinstance(answer, Stars):
-                log_posterior -= (answer.rating - 1 - 4 * seen[0]) ** 2
-        posterior = np.exp(log_posterior - log_posterior.max())
-        posterior /= posterior.sum()
-        reward = posterior @ alike
+        """`rivals` were found by other means, the best first, and compete as they are."""
+        rows = self.evidence.sample.rows
+        log = [Heard.of(answer, rows) for answer in answers]
+        inherited = next((at for at, a in enumerate(answers) if not a.inherited), len(log))
+        cut = [replace(rival, assignments=rival.assignments[rows]) for rival in rivals]
+        found_after = self.ledger.evaluations if self.problem.label is not None else 0
+        first = sum(heard.digest for heard in log[:inherited]) % 2**56 + found_after
+        causes = [first, *(heard.digest for heard in log[inherited:])]
+        unchanged = causes == [done.cause for done in self.rounds]
+        self.rewind(causes)
+        while (done := len(self.rounds)) < len(causes):
+            self._run_round(log[: inherited + done], budget, cut)
+            self.rounds.append(Round(causes[done], len(self.evidence.pool)))
+            if len(self.rounds) < len(causes) and not keep_going():
+                return Findings("running")
+        findings = self._findings(answers, log, dict(zip(cut, rivals, strict=True)))
+        if findings.best and not unchanged:
+            self.ledger.improvements.append((self.ledger.evaluations, findings.best.reward))
+        return findings
 
-        def show(at: int) -> Clustering:
-            state = self.states[at]
-            weights = (state.weights + 1e-9) * (allowed if allowed.any() else 1)
-            weights /= weights.sum()
-            assignments = assign(self.problem.points, weights, state.centres, task.p)
-            ids = np.arange(state.k, dtype=np.int32)
-            return Clustering(weights, state.centres, assignments, ids, float(reward[at]))
+    def rewind(self, causes: list[int]) -> None:
+        pairs = enumerate(zip(self.rounds, causes, strict=False))
+        valid = next((at for at, (done, cause) in pairs if done.cause != cause), len(causes))
+        if valid < len(self.rounds):
+            del self.rounds[valid:]
+            self.evidence.pool.cut(self.rounds[-1].pool_size if self.rounds else 0)
+            self.evidence.forget()
 
-        order = np.argsort(-(posterior @ alike**2))
-        count = 2 if self.problem.options.proposals == "pairs" else 1
-        proposals = tuple(map(show, order[fresh[order]][:count]))
-        outlook = Outlook(float(reward.max()), bool(proposals), not proposals, "Keep answering.")
-        status = "awaiting_feedback" if proposals else "finished"
-        return Findings(status, show(int(reward.argmax())), proposals, outlook)
+    def _run_round(self, log: list[Heard], budget: int, rivals: list[Clustering]) -> None:
+        evidence, sample, pool = self.evidence, self.evidence.sample, self.evidence.pool
+        allowed, _ = allowed_features(log, self.problem.space)
+        shop = Workshop(sample, allowed, budget - self.ledger.evaluations, len(self.rounds))
+        if self.rounds:
+            news = log[-1:]
+            shop.belief = Belief(evidence, log)
+        else:
+            news = log[-MOST_INHERITED:]
+            shop.made += [Hypothesis(rival.assignments, rival.weights, 3.0) for rival in rivals]
+            starts.begin(shop)
+            pool.found(shop.made or [shop.cluster(allowed * 1.0, sample.k)])
+            shop.made = []
+        for heard in news:
+            growth.follow(shop, heard.answer)
+        if news:
+            pool.add(shop.made)
+            shop.made, shop.belief = [], Belief(evidence, log)
+            growth.grow(shop, shop.belief)
+            pool.add(shop.made)
+        shop.report_to(self.ledger, shop.belief or Belief(evidence, log))
+
+    def _findings(
+        self, answers: Sequence[Answer], log: list[Heard], rivals: dict[Clustering, Clustering]
+    ) -> Findings:
+        """`rivals` maps each one's form on the sample to the whole."""
+        allowed, kept_columns = allowed_features(log, self.problem.space)
+        choice = Choice(self.evidence, log, allowed)
+        seen = [shown for answer in answers for shown in clusterings_in(answer)]
+        cut = [shown for heard in log for shown in clusterings_in(heard.answer)]
+        whole = dict(zip(cut, seen, strict=True)) | rivals
+        chosen = choice.best(list(rivals))
+        shapes = [chosen, *choice.proposals(self.problem.options.proposals == "pairs")]
+        partitions = self.evidence.sample.partitions([shape.assignments for shape in shapes])
+        agreement = choice.belief.agreement(partitions)
+        rewards = choice.belief.rewards(partitions, agreement).tolist()
+        best, *proposals = (
+            replace(
+                whole[shape] if isinstance(shape, Clustering) else self._on_all_rows(shape),
+                reward=reward,
+            )
+            for shape, reward in zip(shapes, rewards, strict=True)
+        )
+        # Ids follow the clustering that the analyst judged last.
+        judged = (
+            shown for a in reversed(answers) if not a.inherited for shown in clusterings_in(a)
+        )
+        reference = next(judged, None) or [*rivals.values(), *proposals, best][0]
+        proposals = [match_ids(reference, proposal) for proposal in proposals]
+        if len(proposals) == 2:
+            proposals[1] = match_ids(proposals[0], proposals[1])
+        return Findings(
+            "awaiting_feedback" if proposals else "finished",
+            match_ids(reference, best),
+            tuple(proposals),
+            outlook(float(agreement[0]), answers, not proposals, kept_columns),
+        )
+
+    def _on_all_rows(self, shape: Shape) -> Clustering:
+        weights, centres, assignments = shape
+        points = self.problem.points
+        if len(assignments) < len(points):
+            assignments = assign(points, weights, centres, self.problem.options.p)
+        return Clustering(weights, centres, assignments, np.arange(len(centres), dtype=np.int32), 0)
 
     def dump(self) -> dict[str, ArrayLike]:
-        return dump_states(self.states)
+        if not self.rounds:
+            return {}
+        saved: dict[str, ArrayLike] = {"rounds": self.rounds, "rows": self.evidence.sample.rows}
+        return saved | nest("pool", self.evidence.pool.dump())
 
     def load(self, saved: Saved) -> None:
-        self.states = load_states(saved)
+        self.rounds = list(map(Round._make, saved["rounds"].tolist())) if saved else []
+        if saved:
+            known = vars(self).get("evidence")
+            sample = known.sample if known else Sample(self.problem, saved["rows"])
+            self.evidence = Evidence(sample, Pool(sample))
+            self.evidence.pool.load(part("pool", saved))
+        else:
+            vars(self).pop("evidence", None)

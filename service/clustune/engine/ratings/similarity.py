@@ -1,23 +1,44 @@
 """How alike two partitions of the same rows are: the adjusted Rand index, many pairs at a time."""
 
-from typing import Any, TypeAlias
+from collections.abc import Iterable
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from clustune.engine.arrays import Floats, Floats32
+from clustune.engine.arrays import Floats, Floats32, Ints, Rows
 from clustune.engine.compiled import kernel
 
-Partitions: TypeAlias = NDArray[np.int16]
+Groups: TypeAlias = NDArray[np.int16]
 """[partition, row]: the row's group, from 0."""
 
 MOST_GROUPS_AS_BITS = 12
 """Up to here, intersecting every two groups as bit sets is quicker than a pass over the rows."""
 
 
-def stack(partitions: Any, rows: int) -> Partitions:
-    return np.array(partitions, np.int16).reshape(-1, rows)
+class Partitions(NamedTuple):
+    """Partitions of the same rows, ready to be compared."""
+
+    groups: Groups
+    sizes: Floats
+    """[partition, group]"""
+    bits: NDArray[np.uint64]
+    """[partition, group, word]: the group's rows as a bit set, unless there are too many groups."""
+
+    @classmethod
+    def of(cls, partitions: Iterable[Ints] | Groups, rows: int) -> "Partitions":
+        listed = partitions if isinstance(partitions, np.ndarray) else list(partitions)
+        groups = np.asarray(listed, np.int16).reshape(-1, rows)
+        return cls(groups, *_sizes_and_bits(groups))
+
+    def take(self, which: Rows | slice) -> "Partitions":
+        return Partitions(self.groups[which], self.sizes[which], self.bits[which])
+
+
+def similarities(first: Partitions, second: Partitions) -> Floats32:
+    """[first, second]: 1 for the same partition, and about 0 for unrelated ones."""
+    return _adjusted_rand(*first, *second)
 
 
 @intrinsic
@@ -26,7 +47,7 @@ def _bit_count(_context: Any, word: Any) -> Any:
 
 
 @kernel
-def _sizes_and_bits(partitions: Partitions) -> tuple[Floats, NDArray[np.uint64]]:
+def _sizes_and_bits(partitions: Groups) -> tuple[Floats, NDArray[np.uint64]]:
     count, rows = partitions.shape
     groups = partitions.max() + 1 if count else 1
     sizes = np.zeros((count, groups))
@@ -46,11 +67,15 @@ def _sizes_and_bits(partitions: Partitions) -> tuple[Floats, NDArray[np.uint64]]
 
 
 @kernel
-def similarities(first: Partitions, second: Partitions) -> Floats32:
-    """[first, second]: 1 for the same partition, and about 0 for unrelated ones."""
+def _adjusted_rand(
+    first: Groups,
+    first_sizes: Floats,
+    first_bits: NDArray[np.uint64],
+    second: Groups,
+    second_sizes: Floats,
+    second_bits: NDArray[np.uint64],
+) -> Floats32:
     rows = first.shape[1]
-    first_sizes, first_bits = _sizes_and_bits(first)
-    second_sizes, second_bits = _sizes_and_bits(second)
     first_pairs = (first_sizes * first_sizes).sum(axis=1) - rows
     second_pairs = (second_sizes * second_sizes).sum(axis=1) - rows
     width = second_sizes.shape[1]

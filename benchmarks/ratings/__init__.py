@@ -1,0 +1,1 @@
+"""Agreement with a simulated analyst's hidden grouping, for the answers given."""

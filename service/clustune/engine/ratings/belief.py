@@ -1,0 +1,125 @@
+"""The posterior over the hypotheses, given the answers, and the reward that follows from it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from clustune.engine.answers import Preference, Skip, Stars
+from clustune.engine.arrays import Floats, Floats32, Rows
+from clustune.engine.ratings import scales
+from clustune.engine.ratings.log import Heard, clusterings_in, standing
+from clustune.engine.ratings.pool import Pool
+from clustune.engine.ratings.remarks import remark_chances
+from clustune.engine.ratings.sample import Sample
+from clustune.engine.ratings.similarity import Partitions, similarities
+from clustune.engine.rewards import InformationGain
+
+PARTICLES = 96
+CHANGED_MIND = 0.1
+"""The prior probability that inherited answers no longer apply."""
+_LOG_STARS, _LOG_PREFERENCES = np.log(scales.STARS), np.log(scales.PREFERENCES)
+
+
+class Evidence:
+    """What each answer says of each hypothesis. It is worked out once, as the pool grows."""
+
+    def __init__(self, sample: Sample, pool: Pool) -> None:
+        self.sample, self.pool = sample, pool
+        self._known: dict[int, Floats] = {}
+
+    def forget(self) -> None:
+        self._known.clear()
+
+    def likeness(self, heard: Heard) -> Floats32:
+        """[clustering in the answer, hypothesis]"""
+
+        def work_out(start: int) -> Floats:
+            shown = [clustering.assignments for clustering in clusterings_in(heard.answer)]
+            fresh = self.pool.partitions.take(slice(start, None))
+            return similarities(self.sample.partitions(shown), fresh).astype(np.float64)
+
+        return self._extended(heard.digest, work_out).astype(np.float32)
+
+    def weigh(self, log: Sequence[Heard]) -> tuple[Floats, Floats32]:
+        """Each hypothesis's log-likelihood, and [hypothesis, scale] for whoever judged last."""
+        total = np.zeros(len(self.pool))
+        untried = np.tile(scales.LOG_PRIOR, (len(self.pool), 1))
+        analysts: defaultdict[str, Floats32] = defaultdict(untried.copy)
+        last = untried
+        for heard in log:
+            answer = heard.answer
+            if isinstance(answer, Stars):
+                last = analysts[answer.analyst]
+                last += _LOG_STARS[answer.rating - 1][scales.steps(self.likeness(heard)[0])]
+            elif isinstance(answer, Preference):
+                last, lead = (
+                    analysts[answer.analyst],
+                    scales.lead(*scales.steps(self.likeness(heard))),
+                )
+                last += _LOG_PREFERENCES[scales.TIE if answer.tie else scales.BETTER][lead]
+            elif not isinstance(answer, Skip):
+                chances = partial(remark_chances, answer, self.sample, self.pool)
+                total += np.log(self._extended(-heard.digest, chances))
+        for by_scale in analysts.values():
+            peak = by_scale.max(axis=1, keepdims=True)
+            total += np.log(np.exp(by_scale - peak).sum(axis=1)) + peak[:, 0]
+        return total, last
+
+    def _extended(self, key: int, work_out: Callable[[int], Floats]) -> Floats:
+        known = self._known.get(key)
+        if known is None:
+            known = work_out(0)
+        elif known.shape[-1] < len(self.pool):
+            known = np.concatenate([known, work_out(known.shape[-1])], axis=-1)
+        self._known[key] = known
+        return known
+
+
+class Belief:
+    """A few `particles` stand for the posterior: hypotheses drawn from it, each with its `mass`."""
+
+    def __init__(self, evidence: Evidence, log: Sequence[Heard]) -> None:
+        self.sample, self.pool = evidence.sample, evidence.pool
+        prior, log = _normalised(self.pool.log_prior), standing(log)
+        if inherited := [heard for heard in log if heard.answer.inherited]:
+            informed = _normalised(self.pool.log_prior + evidence.weigh(inherited)[0])
+            prior = (1 - CHANGED_MIND) * informed + CHANGED_MIND * prior
+        likelihood, by_scale = evidence.weigh([h for h in log if not h.answer.inherited])
+        self.posterior = _normalised(np.log(prior + 1e-300) + likelihood)
+        self.which, counts = np.unique(self.draw(PARTICLES, 0.5), return_counts=True)
+        self.mass = counts / PARTICLES
+        self.particles = self.pool.partitions.take(self.which)
+        self.scale_chances = _normalised(by_scale[self.which].astype(np.float64))
+        """[particle, scale], for the analyst who is likely to answer next."""
+        self.label_share, self._gain = 0.0, None
+        if (labels := self.sample.problem.labels) is not None:
+            self.label_share = self.sample.options.label_share
+            if (sampled := labels[self.sample.rows]).max() >= 0:
+                self._gain = InformationGain(sampled, self.sample.k)
+
+    def draw(self, count: int, phase: float) -> Rows:
+        """Systematic sampling: evenly spaced through the posterior's cumulative mass."""
+        places = np.searchsorted(np.cumsum(self.posterior), (np.arange(count) + phase) / count)
+        return places.clip(max=len(self.posterior) - 1)
+
+    def agreement(self, partitions: Partitions) -> Floats:
+        """The expected similarity to the wanted grouping."""
+        expected: Floats = (similarities(partitions, self.particles) * self.mass).sum(axis=1)
+        return expected
+
+    def rewards(self, partitions: Partitions, agreement: Floats | None = None) -> Floats:
+        """The agreement, mixed with the information gain if there is a label."""
+        agreement = self.agreement(partitions) if agreement is None else agreement
+        if self._gain is None:
+            return agreement
+        pairs = zip(partitions.groups.astype(np.int32), partitions.groups.max(axis=1), strict=True)
+        gains = np.array([self._gain(groups, int(last) + 1) for groups, last in pairs])
+        return self.label_share * gains + (1 - self.label_share) * agreement
+
+
+def _normalised(logs: Floats) -> Floats:
+    chances = np.exp(logs - logs.max(axis=-1, keepdims=True))
+    chances /= chances.sum(axis=-1, keepdims=True)
+    return chances
