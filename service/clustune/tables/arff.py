@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustune.errors import InvalidInputError
-from clustune.schemas.tables import Kind, ReadOptions
+from clustune.schemas.tables import ColumnRule, DateOrder, Kind, ReadOptions
 from clustune.tables.cells import RawColumn, RawTable, counted, quoted
 from clustune.tables.limits import Limits
 from clustune.tables.text import open_text, read_lines
@@ -22,6 +22,7 @@ _SPARSE_CELL = re.compile(rf"(\d{{1,9}})\s+({_SINGLE}|{_DOUBLE}|[^,}}]*)")
 _FIRST_LEVEL = re.compile(rf"\{{\s*({_SINGLE}|{_DOUBLE}|[^,}}]*)")
 _TRAILING_COMMENT = rf"""^((?:{_SINGLE}|{_DOUBLE}|[^'"%])*)\s%.*$"""
 _ESCAPES = {r"\n": "\n", r"\t": "\t", r"\r": "\r"}
+_DATE_ORDERS: dict[str, DateOrder] = {"d": "day_first", "M": "month_first", "y": "year_first"}
 _KINDS: dict[str, Kind] = {
     "numeric": "number",
     "real": "number",
@@ -33,8 +34,7 @@ _KINDS: dict[str, Kind] = {
 
 @dataclass(frozen=True)
 class _Attribute:
-    name: str
-    kind: Kind
+    rule: ColumnRule
     # What a sparse row means by leaving the column out.
     zero: str
 
@@ -63,7 +63,7 @@ def read_arff(file: BinaryIO, options: ReadOptions, limits: Limits) -> RawTable:
             line += block.count("\n")
     return RawTable(
         [
-            RawColumn(attribute.name, pa.chunked_array(part, pa.string()), attribute.kind)
+            RawColumn(attribute.rule.name, pa.chunked_array(part, pa.string()), attribute.rule)
             for attribute, part in zip(attributes, parts, strict=True)
         ]
     )
@@ -91,9 +91,12 @@ def _attribute(line: str, number: int) -> _Attribute:
     if match := _ATTRIBUTE.match(line):
         name = re.sub(r"\\(.)", r"\1", match[1] or match[2] or match[3] or "")
         if levels := _FIRST_LEVEL.match(match[4]):
-            return _Attribute(name, "category", levels[1])
+            return _Attribute(ColumnRule(name=name, kind="category"), levels[1])
         if kind := _KINDS.get(match[4].lower()):
-            return _Attribute(name, kind, "0" if kind == "number" else "?")
+            pattern = line[match.end() :].lstrip(" \t'\"") if kind == "date" else ""
+            order = _DATE_ORDERS.get(pattern[:1])
+            rule = ColumnRule(name=name, kind=kind, decimal=".", date_order=order, lenient=True)
+            return _Attribute(rule, "0" if kind == "number" else "?")
     raise InvalidInputError(
         f"Line {number:,} cannot be read: {quoted(line)}. An attribute has a name and one of "
         "numeric, real, integer, string, date or {a, b, c}."

@@ -3,17 +3,18 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Self, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clustune.engine.arrays import Rows
 from clustune.errors import InvalidInputError
-from clustune.schemas.tables import DecimalMark, Kind
+from clustune.schemas.tables import ColumnRule, DecimalMark
 
 Cells: TypeAlias = pa.ChunkedArray
 
-NO_TEXT = pa.scalar(None, pa.string())
 TIMESTAMP = pa.timestamp("us")
 
 
@@ -23,7 +24,7 @@ class RawColumn:
 
     name: str
     cells: Cells
-    declared: Kind | None = None
+    declared: ColumnRule | None = None
     # Among text, the cells that the file held as numbers: no decimal mark applies to them.
     numbers: Cells | None = None
     # Of numbers that a reader has parsed already: the decimal mark that their text showed.
@@ -33,9 +34,9 @@ class RawColumn:
     def is_text(self) -> bool:
         return bool(pa.types.is_string(self.cells.type))
 
-    def filter(self, keep: pa.Array) -> Self:
-        numbers = None if self.numbers is None else self.numbers.filter(keep)
-        return replace(self, cells=self.cells.filter(keep), numbers=numbers)
+    def take(self, rows: Rows) -> Self:
+        numbers = None if self.numbers is None else self.numbers.take(rows)
+        return replace(self, cells=self.cells.take(rows), numbers=numbers)
 
 
 @dataclass
@@ -99,10 +100,16 @@ def spell(values: Cells) -> Cells:
     return values.cast(pa.string())
 
 
-def without(text: Cells, markers: pa.Array) -> Cells:
+@lru_cache(maxsize=32)
+def text_array(words: tuple[str, ...]) -> pa.Array:
+    """Made on first use: Arrow's first array imports pandas, if installed, which slows a start."""
+    return pa.array(words, pa.string())
+
+
+def without(text: Cells, markers: tuple[str, ...]) -> Cells:
     """The text with null in place of each marker."""
-    found = pc.is_in(text, value_set=markers)
-    return pc.if_else(found, NO_TEXT, text) if pc.any(found).as_py() else text
+    found = pc.is_in(text, value_set=text_array(markers))
+    return pc.if_else(found, None, text) if pc.any(found).as_py() else text
 
 
 def filled_count(cells: Cells) -> int:

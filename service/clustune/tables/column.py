@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from clustune.engine.columns import CategoryColumn, Column, NumberColumn
 from clustune.schemas.tables import ColumnRule
-from clustune.tables.cells import NO_TEXT, TIMESTAMP, Cells, RawColumn, spell
+from clustune.tables.cells import TIMESTAMP, Cells, RawColumn, spell
 from clustune.tables.numbers import without_markers
 
 CATEGORY = pa.dictionary(pa.int32(), pa.string())
@@ -43,7 +43,7 @@ class TypedColumn:
         """The cells that are neither a value of the column's kind nor missing; null elsewhere."""
         if self.written is None or not self.rule.lenient:
             return None
-        return pc.if_else(pc.is_null(self.values), without_markers(self.written), NO_TEXT)
+        return pc.if_else(pc.is_null(self.values), without_markers(self.written), None)
 
     def raw(self) -> RawColumn:
         """The cells, to be typed again."""

@@ -50,6 +50,7 @@ class Parser:
         self._file, self._options, self._limits, self._dialect = file, options, limits, dialect
         self.width = len(dialect.header.names)
         self.remarks: list[str] = []
+        self._blank_lines = 0
         mark = re.escape(dialect.delimiter)
         padding = "" if dialect.delimiter == " " else " *+"
         cell = rf'"(?:[^"]++|"")*+"(?= *+(?:{mark}|\n|\Z))'
@@ -143,6 +144,8 @@ class Parser:
         records = [
             (r, n) for r, n in split_records(block, delimiter) if "".join(r).strip(" \t\x1a")
         ]
+        self._blank_lines += block.count("\n") - len(records)
+        self._limits.check_shape(self._blank_lines // 2, 0)
         short = 0
         while is_last and short < len(records) and len(records[-short - 1][0]) < self.width:
             short += 1

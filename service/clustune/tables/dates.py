@@ -20,8 +20,6 @@ _MONTH_NUMBERS = {
     for number, month in enumerate(_MONTHS, 1)
     for spelling in (month, month[:3], month[:4], str(number), f"{number:02}")
 }
-_MONTH_SPELLINGS = pa.array(list(_MONTH_NUMBERS))
-_MONTH_OF_SPELLING = pa.array(list(_MONTH_NUMBERS.values()))
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
 _TIME = (
@@ -147,8 +145,8 @@ def _parse(spellings: pa.Array, layout: str) -> pa.Array:
     year = number("year")
     century = np.where(year < 69, 2000, 1900)  # As POSIX reads two-digit years.
     year = year + century * (np.asarray(pc.utf8_length(parts["year"])) == 2)
-    spelling = pc.index_in(parts["month"], value_set=_MONTH_SPELLINGS)
-    month = np.asarray(pc.fill_null(_MONTH_OF_SPELLING.take(spelling), 0))
+    spelling = pc.index_in(parts["month"], value_set=pa.array(list(_MONTH_NUMBERS)))
+    month = np.asarray(pc.fill_null(pa.array(list(_MONTH_NUMBERS.values())).take(spelling), 0))
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (number("day") - 1 if "day" in parts else 0)
     hour, minute, second = number("hour"), number("minute"), number("second")

@@ -10,9 +10,9 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustune.schemas.tables import ReadOptions
+from clustune.schemas.tables import DecimalMark, ReadOptions
 from clustune.tables import numbers
-from clustune.tables.cells import Cells, RawColumn, RawTable
+from clustune.tables.cells import Cells, RawColumn, RawTable, filled_count, stacked
 from clustune.tables.csv_parser import Dialect, Parser, split_records
 from clustune.tables.grid import tidy_grid
 from clustune.tables.header import HEAD_ROWS, find_header, unique_names
@@ -34,12 +34,9 @@ def read_delimited(
     if options.missing:
         as_text = set(range(len(names)))
     parser = Parser(file, options, limits, dialect)
-    cells = _read_compactly(parser, as_text)
+    columns = _read_compactly(parser, names, as_text)
     raw = RawTable(
-        [
-            RawColumn(name, column, decimal="." if column.type == pa.float64() else None)
-            for name, column in zip(names, cells, strict=True)
-        ],
+        columns,
         [*dialect.header.notes, *parser.notes()],
         point_is_usual=dialect.delimiter != ";",
     )
@@ -83,50 +80,47 @@ def _fit(head: str, delimiter: str) -> tuple[float, bool]:
     return count / len(records), any(len(r) == width for r in records[:1]) and delimiter != ","
 
 
-def _read_compactly(parser: Parser, as_text: Collection[int]) -> list[Cells]:
+def _read_compactly(parser: Parser, names: list[str], as_text: Collection[int]) -> list[RawColumn]:
     """Columns of plain numbers become numbers block by block, as their text takes far more room.
 
     One that turns out otherwise further down is read again as text, for the typing step to judge.
     """
-    parts: list[list[pa.Array]] = [[] for _ in range(parser.width)]
-    number_types: dict[int, pa.DataType] = {}
+    parts: list[list[Cells]] = [[] for _ in names]
+    marks: dict[int, DecimalMark | None] = {}  # Of the columns kept as numbers; None for integers.
     read_again: set[int] = set()
     for count, block in enumerate(parser.blocks()):
-        if count == 1:
-            first = {i: pa.chunked_array(part, pa.string()) for i, part in enumerate(parts)}
-            for i, text in first.items():
-                if i not in as_text and (values := _first_numbers(text)) is not None:
-                    parts[i], number_types[i] = values.chunks, values.type
         for i, cells in enumerate(block.columns):
-            if i in number_types:
-                cells = _plain(cells, number_types[i])
-                if cells is None:
-                    del number_types[i]
-                    read_again.add(i)
-                    parts[i] = []
+            if count == 1 and i not in as_text and (first := _first_numbers(parts[i][0])):
+                parts[i], marks[i] = [first.values], first.decimal
+            if i in marks and (cells := _later_numbers(cells, marks[i])) is None:
+                del marks[i]
+                read_again.add(i)
+                parts[i] = []
             if i not in read_again:
-                parts[i] += cells.chunks
-    if read_again:
-        for block in parser.blocks():
-            for i in read_again:
-                parts[i] += block.column(i).chunks
+                parts[i].append(cells)
+    for block in parser.blocks() if read_again else ():
+        for i in read_again:
+            parts[i].append(block.column(i))
     return [
-        pa.chunked_array(part, number_types.get(i, pa.string())) for i, part in enumerate(parts)
+        RawColumn(name, stacked(parts[i]), decimal=marks.get(i))
+        for i, name in enumerate(names)
+        if parts[i]
     ]
 
 
-def _first_numbers(text: Cells) -> Cells | None:
-    values = _plain(text, None)
-    if values is None or values.null_count == len(values):
-        return None
-    if values.type == pa.int64():
-        return values
-    return values if numbers.shows_decimal_point(text) else None
+def _first_numbers(text: Cells) -> numbers.Numbers | None:
+    read = numbers.read_plain(text) or numbers.read_plain(_filled(text))
+    return read if read and filled_count(read.values) else None
 
 
-def _plain(text: Cells, number_type: pa.DataType | None) -> Cells | None:
-    values = numbers.plain_numbers(text, number_type)
-    if values is not None:
-        return values
-    filled = numbers.without_markers(pc.utf8_trim_whitespace(text))
-    return numbers.plain_numbers(filled, number_type)
+def _later_numbers(text: Cells, mark: DecimalMark | None) -> Cells | None:
+    def parse(cells: Cells) -> Cells | None:
+        cells = numbers.with_marks_swapped(cells) if mark == "," else cells
+        return numbers.plain_numbers(cells, pa.float64() if mark else pa.int64())
+
+    values = parse(text)
+    return parse(_filled(text)) if values is None else values
+
+
+def _filled(text: Cells) -> Cells:
+    return numbers.without_markers(pc.utf8_trim_whitespace(text))

@@ -25,7 +25,7 @@ def demo_rows(seed: int = 0) -> list[dict[str, Any]]:
         return np.take(levels, np.where(random.random(_ROWS) < share, group, other))
 
     def whole(values: NDArray[Any]) -> NDArray[Any]:
-        return np.rint(values).astype(int)
+        return np.asarray(np.rint(values), np.int64)
 
     columns = {
         "customer_id": np.array([f"C{10_001 + row}" for row in range(_ROWS)]),

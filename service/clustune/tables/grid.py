@@ -53,9 +53,9 @@ def _is_blank(cells: Cells) -> Mask:
 def _without(raw: RawTable, dropped: Mask, note: str) -> RawTable:
     if not dropped.any():
         return raw
-    keep = pa.array(~dropped)
+    keep = np.flatnonzero(~dropped)
     for i, column in enumerate(raw.columns):  # In place, so that only one column is held twice.
-        raw.columns[i] = column.filter(keep)
+        raw.columns[i] = column.take(keep)
     return replace(raw, notes=[*raw.notes, note])
 
 
@@ -85,7 +85,7 @@ def _without_units(raw: RawTable, options: ReadOptions) -> RawTable:
         )
         if NUMBER.fullmatch(top):
             return raw
-        if top and top not in MISSING_MARKERS.to_pylist():
+        if top and top not in MISSING_MARKERS:
             if any(below) and all(map(NUMBER.fullmatch, filter(None, below))):
                 units.append(top)
             else:

@@ -66,7 +66,8 @@ def _is_series(cells: Sequence[str]) -> bool:
     values = list(map(int, cells))
     steps = {b - a for a, b in pairwise(values)}
     are_years = all(1900 <= value <= 2100 for value in values) and 0 not in steps
-    return len(values) > 1 and (are_years or (steps == {1} and values[0] == 0))
+    are_positions = len(values) > 2 and steps == {1} and values[0] == 0
+    return are_positions or (are_years and len(values) > 1)
 
 
 def _check_is_header(names: Sequence[str], body: Sequence[Sequence[str]], at: int) -> None:
@@ -76,7 +77,9 @@ def _check_is_header(names: Sequence[str], body: Sequence[Sequence[str]], at: in
         if name and any(i < len(row) and NUMBER.fullmatch(row[i]) for row in body[:3])
     ]
     numbers = [name for name in over_numbers if NUMBER.fullmatch(name)]
-    if len(numbers) > 0.75 * len(over_numbers) and not _is_series(numbers):
+    if len(numbers) > 0.75 * len(over_numbers) and not _is_series(
+        list(filter(NUMBER.fullmatch, names))
+    ):
         raise AmbiguousInputError(
             f"Row {at + 1} looks like data, not column names: {listed(names[:4])}. Set "
             f"`header_row` to 0 if the file has no header, or to {at + 1} if these are names.",

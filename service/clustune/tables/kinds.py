@@ -70,7 +70,7 @@ def _type_column(
     if override and override.kind:
         rule = ColumnRule(name=column.name, kind=override.kind, lenient=True)
     elif rule is None and column.declared:
-        rule = ColumnRule(name=column.name, kind=column.declared, decimal=".", lenient=True)
+        rule = updated(column.declared, name=column.name)
     start = rule or ColumnRule(name=column.name, kind="number", lenient=True)
     missing = tuple(dict.fromkeys((*start.missing, *options.missing)))
     start = updated(start, missing=missing, **settled)

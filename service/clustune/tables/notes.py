@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustune.schemas.tables import ColumnInfo
-from clustune.tables.cells import Cells, counted, filled_count, listed, quoted, sample
+from clustune.tables.cells import Cells, counted, filled_count, listed, quoted, sample, text_array
 from clustune.tables.column import TypedColumn
 from clustune.tables.numbers import has_codes, may_be_numbers
 
-_LIKELY_MARKERS = pa.array(["NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan"])
+_LIKELY_MARKERS = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan")
 
 
 def column_notes(columns: Sequence[TypedColumn], infos: Sequence[ColumnInfo]) -> list[str]:
@@ -54,7 +54,7 @@ def _remarks_on_words(column: TypedColumn) -> Iterator[str]:
     words = column.values
     if column.rule.kind == "category":
         words = pa.chunked_array([words.combine_chunks().dictionary])
-        for marker in words.filter(pc.is_in(words, value_set=_LIKELY_MARKERS)).to_pylist():
+        for marker in words.filter(pc.is_in(words, text_array(_LIKELY_MARKERS))).to_pylist():
             yield f"{quoted(marker)} is kept as a category; list it in `missing` if it means none"
         if (twins := _differing_in_case(words)) is not None:
             yield f"{listed(twins)} differ only in case, and are kept apart"

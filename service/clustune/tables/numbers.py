@@ -10,16 +10,15 @@ import pyarrow.compute as pc
 
 from clustune.errors import AmbiguousInputError
 from clustune.schemas.tables import DecimalMark
-from clustune.tables.cells import NO_TEXT, Cells, filled_count, quoted, sample, without
+from clustune.tables.cells import Cells, filled_count, quoted, sample, without
 
-_MARKERS = (
+# These mean "no value" among numbers and dates only: `NA` is also Namibia.
+MISSING_MARKERS = (
     *("", "?", "-", "--", "---", "–", "—", ".", "..", "...", "\\N", "<NA>", "NaT", "n.a.", "N.A."),
     *("NA", "na", "N/A", "n/a", "N/a", "NaN", "nan", "NAN", "NULL", "null", "Null", "(null)"),
     *("None", "none", "NONE", "nil", "missing", "Missing", "unknown", "Unknown", "(blank)"),
     *("#N/A", "#NA", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"),
 )
-# These mean "no value" among numbers and dates only: `NA` is also Namibia.
-MISSING_MARKERS = pa.array(_MARKERS)
 
 _SPACE = r" \x{a0}\x{202f}\x{2009}"
 _UNIT = r"%|(?:US|R|A|C|CA|AU|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|kr|zł"
@@ -27,6 +26,7 @@ _CODE = r"^(0\d+|\+?\d{16,}|\+\d{9,})$"  # Leading zeros, card numbers, telephon
 _MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
 _CHARACTERS = {pa.int64(): set("-0123456789"), pa.float64(): set("-0123456789.+eE")}
 _FULL_WIDTH = {chr(ord(character) + 0xFEE0): character for character in "0123456789.,+-%"}
+_SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
 _PLAIN = r"^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
@@ -113,13 +113,24 @@ def read_plain(text: Cells) -> Numbers | None:
         if values.type == pa.int64():
             return Numbers(values)
         return Numbers(values, ".") if shows_decimal_point(text) else None
-    if not pc.any(pc.match_substring(sample(text), ",")).as_py():
+    start = sample(text)
+    if not pc.any(pc.match_substring(start, ",")).as_py() or has_codes(start):
         return None
-    pointed = pc.replace_substring(text, ",", ".")
+    pointed = with_marks_swapped(text)
     values = plain_numbers(pointed, pa.float64())
-    if values is None or pc.any(pc.match_substring(text, ".")).as_py() or has_codes(sample(text)):
-        return None
-    return Numbers(values, ",") if shows_decimal_point(pointed) else None
+    return Numbers(values, ",") if values is not None and shows_decimal_point(pointed) else None
+
+
+def with_marks_swapped(text: Cells) -> Cells:
+    """Points for commas and commas for points, in one pass over the bytes."""
+
+    def swapped(chunk: pa.Array) -> pa.Array:
+        validity, offsets, content = chunk.buffers()
+        content = pa.py_buffer(bytes(content or b"").translate(_SWAPPED_MARKS))
+        buffers = [validity, offsets, content]
+        return pa.Array.from_buffers(pa.string(), len(chunk), buffers, offset=chunk.offset)
+
+    return pa.chunked_array(list(map(swapped, text.chunks)), pa.string())
 
 
 def read_numbers(name: str, text: Cells, preferred: DecimalMark | None) -> Numbers:
@@ -164,7 +175,7 @@ def _without_units(text: Cells) -> tuple[Cells, Cells]:
 
 
 def _parse(bare: Cells, decimal: DecimalMark) -> Cells:
-    text = pc.if_else(pc.match_substring_regex(bare, _WRITTEN_WITH[decimal]), bare, NO_TEXT)
+    text = pc.if_else(pc.match_substring_regex(bare, _WRITTEN_WITH[decimal]), bare, None)
     text = pc.replace_substring(text, "," if decimal == "." else ".", "")
     text = pc.replace_substring(text, decimal, ".")
     if pc.all(pc.match_substring_regex(text, _PLAIN)).as_py() is False:

@@ -26,7 +26,7 @@ _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 def read_parquet(file: BinaryIO, limits: Limits) -> RawTable:
     try:
         parts = list(_batches(file, limits))
-    except (pa.ArrowException, OSError, UnicodeError, OverflowError) as error:
+    except (pa.ArrowException, OSError, UnicodeError, OverflowError, KeyError) as error:
         raise InvalidInputError(
             f"The file is not readable Parquet ({str(error)[:200]}). Write it again."
         ) from None
@@ -41,6 +41,9 @@ def _batches(file: BinaryIO, limits: Limits) -> Iterator[list[RawColumn]]:
     groups = [metadata.row_group(i) for i in range(metadata.num_row_groups)]
     width = metadata.num_columns
     limits.check_shape(sum(group.num_rows for group in groups), width)
+    limits.check_bytes(sum(group.total_byte_size for group in groups))
+    # Asking for a damaged column's metadata aborts the process, whereas a scan raises an error.
+    parquet.ParquetFile(file, metadata=metadata, pre_buffer=False).scan_contents(batch_size=256)
     stored = [group.column(i) for group in groups for i in range(width)]
     limits.check_bytes(sum(column.total_uncompressed_size for column in stored))
     limits.check_bytes(sum(column.num_values for column in stored) * CELL_BYTES)
@@ -56,6 +59,7 @@ def _batches(file: BinaryIO, limits: Limits) -> Iterator[list[RawColumn]]:
     size = 0
     for batch in reader.iter_batches(max(rows, 1), use_threads=False):
         table = pa.table(batch)
+        table.validate(full=True)
         while any(pa.types.is_struct(field.type) for field in table.schema):
             table = table.flatten()
         size += sum(_spelled_size(chunk) for cells in table.columns for chunk in cells.chunks)

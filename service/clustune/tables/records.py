@@ -32,7 +32,7 @@ def read_records(rows: Iterable[Any], limits: Limits) -> RawTable:
         if not all(issubclass(row_type, Mapping) for row_type in set(map(type, batch))):
             row = next(i for i, row in enumerate(batch, 1) if not isinstance(row, Mapping))
             raise InvalidInputError(f"Row {count + row:,} is not an object. {_SHAPE}")
-        columns = dict(_columns(batch, "", limits))
+        columns = dict(islice(_columns(batch, "", limits), limits.columns + 1))
         for name in columns:
             if name not in parts:
                 parts[name] = [_nulls(name, count)] if count else []
@@ -65,7 +65,21 @@ def _nulls(name: str, count: int) -> RawColumn:
 
 def read_json(file: BinaryIO, options: ReadOptions, limits: Limits) -> RawTable:
     with open_text(file, options.encoding) as text:
-        return read_records(_values(text), limits)
+        values = _values(text)
+        first = list(islice(values, 2))
+        if len(first) == 1 and _is_by_column(first[0]):
+            raise InvalidInputError(f"The file holds one object, not rows. {_SHAPE}")
+        return read_records(chain(first, values), limits)
+
+
+def _is_by_column(value: Any) -> bool:
+    """Whether this is a whole table, as pandas writes one by default."""
+    if not isinstance(value, dict) or not value:
+        return False
+    return all(
+        isinstance(cell, list) or (isinstance(cell, dict) and "0" in cell)
+        for cell in value.values()
+    )
 
 
 def _values(text: TextIO) -> Iterator[Any]:

@@ -11,7 +11,6 @@ from clustune.errors import InvalidInputError
 from clustune.schemas.tables import ColumnRule, Kind
 from clustune.tables import dates, numbers
 from clustune.tables.cells import (
-    NO_TEXT,
     TIMESTAMP,
     Cells,
     RawColumn,
@@ -24,7 +23,7 @@ from clustune.tables.cells import (
 )
 from clustune.tables.column import TypedColumn
 
-_BLANKS = pa.array(["", "?"])
+_BLANKS = ("", "?")
 _FEW_VERSIONS = 100
 
 
@@ -45,8 +44,7 @@ def apply_rule(raw: RawColumn, rule: ColumnRule) -> TypedColumn:
 
 
 def tidy(text: Cells, rule: ColumnRule) -> Cells:
-    blanks = pa.array(["", "?", *rule.missing]) if rule.missing else _BLANKS
-    return without(pc.utf8_trim_whitespace(text), blanks)
+    return without(pc.utf8_trim_whitespace(text), _BLANKS + rule.missing)
 
 
 def _without_nan(raw: RawColumn) -> RawColumn:
@@ -79,7 +77,7 @@ def numbers_of(raw: RawColumn, filled: Cells, rule: ColumnRule) -> numbers.Numbe
     if raw.numbers is None:
         return numbers.read_numbers(raw.name, filled, rule.decimal)
     exact = numbers.finite(raw.numbers)
-    text = pc.if_else(pc.is_valid(exact), NO_TEXT, filled)
+    text = pc.if_else(pc.is_valid(exact), None, filled)
     read = numbers.read_numbers(raw.name, text, rule.decimal)
     values = pc.if_else(pc.is_valid(filled), pc.coalesce(exact, read.values), None)
     return replace(read, values=values)

@@ -1,6 +1,6 @@
 """A typed table in memory."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -119,7 +119,7 @@ class Table:
                 "or upload a replacement for the whole table."
             )
         limits.check_shape(self.row_count + raw.row_count, len(rules))
-        added = _follow(rules, raw, options)
+        added = _follow(rules, raw, options, open_kinds=self._empty_names())
         columns = list(map(_joined, self._columns.values(), added))
         notes = [*raw.notes, f"Appended {counted(raw.row_count, 'row')}."]
         return self._next_version(columns, notes, {}).retyped(options.columns)
@@ -133,10 +133,11 @@ class Table:
     ) -> "Table":
         """Other rows in place of these. Columns of the same name keep their kind and use."""
         options = options or _NO_OPTIONS
+        empty = self._empty_names()
         rules = [
             column.rule.model_copy(update={"lenient": True})
             for column in self._columns.values()
-            if filled_count(column.values)
+            if column.name not in empty
         ]
         raw = read_cells(source, name, options, limits, _verbatim(rules, options))
         columns = _type_checked(raw, options, rules)
@@ -146,6 +147,11 @@ class Table:
         if new := [column.name for column in columns if column.name not in self._columns]:
             raw.notes.append(f"New in the table: {listed(new)}.")
         return self._next_version(columns, raw.notes, options.columns)
+
+    def _empty_names(self) -> set[str]:
+        """The columns that have neither a value nor a chosen kind, and so no kind to keep."""
+        chosen = {name for name, override in self.info.overrides.items() if override.kind}
+        return {column.name for column in self.info.columns if not column.distinct} - chosen
 
     def _next_version(
         self, columns: list[TypedColumn], notes: list[str], overrides: Mapping[str, ColumnOptions]
@@ -170,7 +176,14 @@ def read_table(
     """Read a file or JSON rows. `name` is the file's name, where `source` is not a path."""
     options = options or _NO_OPTIONS
     raw = read_cells(source, name, options, limits, _verbatim([], options))
-    return _describe(_type_checked(raw, options, []), raw.notes, options.columns)
+    table = _describe(_type_checked(raw, options, []), raw.notes, options.columns)
+    if table.used_names or table.row_count > usefulness.SMALL_TABLE:
+        return table
+    # A few rows of words, all different, are more likely categories than nothing at all.
+    words = [
+        c.name for c in table.info.columns if c.kind == "text" and c.name not in options.columns
+    ]
+    return table.retyped(dict.fromkeys(words, ColumnOptions(kind="category")))
 
 
 def read_columns(
@@ -226,14 +239,21 @@ def _read_for(
     return raw
 
 
-def _follow(rules: Sequence[ColumnRule], raw: RawTable, options: ReadOptions) -> list[TypedColumn]:
+def _follow(
+    rules: Sequence[ColumnRule],
+    raw: RawTable,
+    options: ReadOptions,
+    open_kinds: Collection[str] = (),
+) -> list[TypedColumn]:
     by_name = {column.name: column for column in raw.columns}
     wanted = replace(raw, columns=[by_name[rule.name] for rule in rules])
     spelling = options.model_copy(update={"columns": {}})
-    return type_columns(wanted, spelling, {rule.name: rule for rule in rules})
+    return type_columns(wanted, spelling, {r.name: r for r in rules if r.name not in open_kinds})
 
 
 def _joined(old: TypedColumn, new: TypedColumn) -> TypedColumn:
+    if not filled_count(old.values):
+        old = TypedColumn(new.rule, pa.chunked_array([pa.nulls(len(old.values), new.values.type)]))
     rule, parts = old.rule, [old.values, new.values]
     if rule.kind == "category":
         text = stacked([part.cast(pa.string()) for part in parts])

@@ -22,7 +22,8 @@ FIRM_REASONS = (EMPTY, CONSTANT, SET_BY_USER)
 
 _ID_WORDS = {"id", "uuid", "guid", "identifier", "pk", "ssn", "zip", "zipcode", "postcode"}
 _KEY_WORDS = {"key", "code", "number", "no", "nr", "num", "ref", "phone", "account", "sku", "#"}
-_COUNTER = re.compile(r"(row|line|record|index|idx|obs|seq|n|rownum|rowid|column \d+|unnamed.*)")
+_COUNTER = re.compile(r"(row|line|record|index|idx|obs|seq|rownum|rowid|column 1|unnamed.*)")
+SMALL_TABLE = 20
 _FEWEST_ROWS = 4
 _LONG_RUN = 20
 
@@ -74,7 +75,8 @@ def _reason_for_integers(column: TypedColumn) -> str | None:
     low = int(values.min())
     is_run = int(values.max()) - low + 1 == filled
     is_rising = bool(np.all(values[1:] > values[:-1]))
-    if _COUNTER.fullmatch(" ".join(words)) and (is_run or is_rising):
+    is_sampled_run = filled >= _LONG_RUN and low >= 0 and values.max() < 20 * filled
+    if _COUNTER.fullmatch(" ".join(words)) and (is_run or is_rising or is_sampled_run):
         return ROW_NUMBER
     if words[-1] in _KEY_WORDS and (is_run or filled >= _LONG_RUN):
         return IDENTIFIER

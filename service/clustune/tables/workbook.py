@@ -1,10 +1,9 @@
 """One sheet of an xlsx workbook."""
 
 import datetime
-import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
@@ -18,7 +17,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from clustune.errors import AmbiguousInputError, InvalidInputError, TooLargeError
+from clustune.errors import AmbiguousInputError, InvalidInputError
 from clustune.schemas.tables import ReadOptions
 from clustune.tables.cells import (
     TIMESTAMP,
@@ -33,18 +32,14 @@ from clustune.tables.cells import (
 from clustune.tables.grid import tidy_grid
 from clustune.tables.header import HEAD_ROWS, find_header
 from clustune.tables.limits import Limits
+from clustune.tables.workbook_size import check_size
 
 _BATCH_CELLS = 200_000
-_SHEET_CELL_BYTES = 32  # What the reader allocates for each cell of a sheet's bounding box.
-_FILLED_CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
-_ROW = re.compile(rb"""row\s[^<>]*?\br\s*=\s*["'](\d+)["'][^<>]*(?<!/)>""")
-_SHARED_TEXT = re.compile(rb"""t\s*=\s*["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,9})""")
-_SHARED_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si\s*/>")
 
 
 def read_workbook(file: BinaryIO, options: ReadOptions, limits: Limits) -> RawTable:
     try:
-        _check_size(file, limits)
+        check_size(file, limits)
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as workbook:
             sheet = _choose_sheet(workbook, options.sheet)
@@ -57,16 +52,31 @@ def read_workbook(file: BinaryIO, options: ReadOptions, limits: Limits) -> RawTa
     head = list(islice(rows, HEAD_ROWS + (options.header_row or 0) + _top(sheet)))
     spelled = [[_spell_name(value) for value in row] for row in head]
     header = find_header(spelled, options.header_row)
-    limits.check_shape(sheet.height - HEAD_ROWS, len(header.names))
+    limits.check_shape(sheet.height - len(head), sheet.width)
     body = chain(head[header.rows :], rows)
     parts: list[list[RawColumn]] = [[] for _ in header.names]
     while batch := list(islice(body, max(_BATCH_CELLS // len(parts), 1))):
         for name, part, values in zip(header.names, parts, zip(*batch, strict=True), strict=True):
             part.append(_column(name, values))
     raw = RawTable([join_columns(part) for part in parts if part], header.notes)
+    _fill_merged(raw, sheet, header.rows)
     raw = tidy_grid(raw, options)
     limits.check_shape(raw.row_count, len(raw.columns))
     return raw
+
+
+def _fill_merged(raw: RawTable, sheet: CalamineSheet, header_rows: int) -> None:
+    """A cell merged down a column is stored in its first row alone, but speaks for them all."""
+    first_column = sheet.start[1] + sheet.width - len(raw.columns) if sheet.start else 0
+    spans: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        if header_rows <= top < bottom and 0 <= left - first_column < len(raw.columns):
+            spans[left - first_column].append((top - header_rows, bottom - header_rows + 1))
+    for position, merged in spans.items():
+        rows, done = np.arange(raw.row_count), 0
+        for start, end in sorted(merged):
+            rows[max(start, done) : end], done = start, max(end, done)
+        raw.columns[position] = raw.columns[position].take(rows)
 
 
 def _top(sheet: CalamineSheet) -> int:
@@ -77,7 +87,7 @@ def _choose_sheet(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet
     grids = [meta for meta in workbook.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
     names = [meta.name for meta in grids]
     if name in names:
-        return workbook.get_sheet_by_name(name)
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
     if name is not None:
         message = (
             f"The workbook has no sheet {quoted(name)}. Set `sheet` to one of {listed(names)}."
@@ -86,7 +96,7 @@ def _choose_sheet(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet
     visible = [meta.name for meta in grids if meta.visible == SheetVisibleEnum.Visible]
     filled = {}
     for candidate in visible:
-        if (sheet := workbook.get_sheet_by_name(candidate)).height > 1:
+        if (sheet := workbook.get_sheet_by_name(candidate, load_merged_cells=True)).height > 1:
             filled[candidate] = sheet
     if len(filled) > 1:
         message = f"The workbook has several sheets. Set `sheet` to one of {listed(list(filled))}."
@@ -109,55 +119,3 @@ def _column(name: str, values: tuple[Any, ...]) -> RawColumn:
         moments = pa.array(np.array(cells, "datetime64[us]"), from_pandas=True)
         return RawColumn(name, pa.chunked_array([moments]))
     return column_of_values(name, cells)
-
-
-def _check_size(file: BinaryIO, limits: Limits) -> None:
-    """The reader allocates every cell up to the farthest one, each with its own copy of its text.
-
-    It cannot be stopped midway, so both are measured first.
-    """
-    with zipfile.ZipFile(file) as archive:
-        members = archive.infolist()
-        limits.check_bytes(sum(member.file_size for member in members))
-        if not any(member.filename.lower().endswith("workbook.xml") for member in members):
-            raise zipfile.BadZipFile("it has no workbook part")
-        shared = [m for m in members if "sharedstrings" in m.filename.lower()]
-        lengths = _text_lengths(b"".join(map(archive.read, shared)))
-        size = 0
-        for member in members:
-            last_row = last_column = 0
-            for block in _blocks(archive, member):
-                row, column = _farthest(block)
-                last_row, last_column = max(last_row, row), max(last_column, column)
-                if lengths.max() > 2 * _SHEET_CELL_BYTES:
-                    used = np.array(_SHARED_TEXT.findall(block), "S9").astype(np.int64)
-                    size += int(lengths.take(used, mode="clip").sum())
-            limits.check_bytes(size)
-            size += last_row * last_column * _SHEET_CELL_BYTES
-            if size > limits.unpacked_bytes:
-                raise TooLargeError(
-                    f"A sheet reaches to row {last_row:,} and column {last_column:,}, too far for "
-                    "a file of this size. Clear stray cells outside the table, or save it as CSV."
-                )
-
-
-def _text_lengths(shared_strings: bytes) -> Any:
-    ends = np.fromiter((match.end() for match in _SHARED_END.finditer(shared_strings)), np.int64)
-    return np.append(np.diff(ends, prepend=0), 0)
-
-
-def _blocks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
-    """Pieces of a part that overlap, so that none cuts a cell's tag in two."""
-    with archive.open(member) as part:
-        tail = b""
-        while block := part.read(2**20):
-            yield tail + block
-            tail = block[-1024:]
-
-
-def _farthest(block: bytes) -> tuple[int, int]:
-    cells = _FILLED_CELL.findall(block)
-    letters, digits = map(set, zip(*cells, strict=True)) if cells else (set(), set())
-    row = max((int(text[:12]) for text in digits.union(_ROW.findall(block))), default=0)
-    last = max((text.upper() for text in letters), key=lambda t: (len(t), t), default=b"A")
-    return row, sum((letter - 64) * 26**place for place, letter in enumerate(last[::-1][:8]))
