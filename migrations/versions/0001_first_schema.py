@@ -33,6 +33,18 @@ def upgrade():
         )
 
     op.create_table(
+        "imports",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("summary", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("experience", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_imports")),
+    )
+    with op.batch_alter_table("imports", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_imports_created_at"), ["created_at"], unique=False)
+
+    op.create_table(
         "tokens",
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -78,6 +90,7 @@ def upgrade():
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("dataset_id", sa.Text(), nullable=True),
         sa.Column("number", sa.Integer(), nullable=True),
+        sa.Column("origin", sa.Text(), nullable=True),
         sa.Column("rows_id", sa.Text(), nullable=False),
         sa.Column("row_count", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
@@ -92,6 +105,26 @@ def upgrade():
         sa.UniqueConstraint("dataset_id", "number", name=op.f("uq_versions_dataset_id_number")),
     )
     op.create_table(
+        "evaluations",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("session_id", sa.Text(), nullable=True),
+        sa.Column("clustering_id", sa.Text(), nullable=True),
+        sa.Column("created_by", sa.Text(), nullable=True),
+        sa.Column("done", sa.Integer(), nullable=False),
+        sa.Column("setup", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("outcome", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("record", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("task", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["id"], ["jobs.id"], name=op.f("fk_evaluations_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_evaluations")),
+        sa.UniqueConstraint("clustering_id", name=op.f("uq_evaluations_clustering_id")),
+    )
+    with op.batch_alter_table("evaluations", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_evaluations_session_id"), ["session_id"], unique=False)
+
+    op.create_table(
         "sessions",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("problem_id", sa.Text(), nullable=False),
@@ -99,6 +132,7 @@ def upgrade():
         sa.Column("created_by", sa.Text(), nullable=True),
         sa.Column("budget", sa.Integer(), nullable=False),
         sa.Column("evaluations", sa.Integer(), nullable=False),
+        sa.Column("past_evaluations", sa.Integer(), nullable=False),
         sa.Column("slices", sa.Integer(), nullable=False),
         sa.Column("answers", sa.Integer(), nullable=False),
         sa.Column("best_id", sa.Text(), nullable=True),
@@ -160,6 +194,25 @@ def upgrade():
         batch_op.create_index(batch_op.f("ix_problems_version_id"), ["version_id"], unique=False)
 
     op.create_table(
+        "refreshes",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("session_id", sa.Text(), nullable=False),
+        sa.Column("to_version", sa.Integer(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("report", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["session_id"],
+            ["sessions.id"],
+            name=op.f("fk_refreshes_session_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_refreshes")),
+    )
+    with op.batch_alter_table("refreshes", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_refreshes_session_id"), ["session_id"], unique=False)
+
+    op.create_table(
         "checkpoints",
         sa.Column("problem_id", sa.Text(), nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
@@ -202,6 +255,21 @@ def upgrade():
         )
 
     op.create_table(
+        "inheritances",
+        sa.Column("problem_id", sa.Text(), nullable=False),
+        sa.Column("same_rows", sa.Boolean(), nullable=False),
+        sa.Column("anchor_id", sa.Text(), nullable=True),
+        sa.Column("pairs_from", sa.Integer(), nullable=False),
+        sa.Column("experience", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["problem_id"],
+            ["problems.id"],
+            name=op.f("fk_inheritances_problem_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("problem_id", name=op.f("pk_inheritances")),
+    )
+    op.create_table(
         "journal",
         sa.Column("problem_id", sa.Text(), nullable=False),
         sa.Column("slice", sa.Integer(), nullable=False),
@@ -240,3 +308,8 @@ def upgrade():
         batch_op.create_index(
             batch_op.f("ix_cluster_names_session_id"), ["session_id"], unique=False
         )
+
+    if op.get_bind().dialect.name == "postgresql":
+        # Postgres would try to compress these, which is slow and gains little.
+        for table in ("version_parts", "checkpoints", "journal"):
+            op.execute(f"ALTER TABLE {table} ALTER COLUMN data SET STORAGE EXTERNAL")

@@ -9,6 +9,7 @@ from clustune.ops.service import Once, Service, Transaction
 from clustune.ops.versions import Upload
 from clustune.schemas.common import Page
 from clustune.schemas.datasets import Dataset, DatasetChange, DatasetSummary, Rows
+from clustune.schemas.refreshes import Origin
 from clustune.store import datasets, jobs, sessions
 from clustune.store.database import Row, new_id
 from clustune.tables import read_table
@@ -28,7 +29,11 @@ def create(service: Service, upload: Upload, once: Once | None = None) -> Datase
             datasets.attach_version(transaction.db, version_id, dataset_id, 1)
             return describe(find_dataset(transaction.db, dataset_id))
 
-        return service.write_once(once, Dataset, effect)
+        created = service.write_once(once, Dataset, effect)
+    info = table.info
+    del table
+    versions.return_memory(info)
+    return created
 
 
 def create_demo(service: Service, once: Once | None = None) -> Dataset:
@@ -62,19 +67,19 @@ def change(service: Service, dataset_id: str, wanted: DatasetChange) -> Dataset:
             versions.staged(service, table, dataset.rows_id) as version_id,
             service.transaction() as transaction,
         ):
-            add_version(transaction, dataset, version_id)
+            add_version(transaction, dataset, version_id, "retype")
     if wanted.name is not None:
         with service.database.write() as db:
             datasets.change(db, dataset_id, name=wanted.name)
     return get(service, dataset_id)
 
 
-def add_version(transaction: Transaction, dataset: Row, version_id: str) -> None:
+def add_version(transaction: Transaction, dataset: Row, version_id: str, origin: Origin) -> None:
     """Make a staged version the one after `dataset.version`, from which it was derived."""
     db = transaction.db
     if required(datasets.lock(db, dataset.id), "dataset", dataset.id).version != dataset.version:
         raise ConflictError("Someone changed this dataset meanwhile. Send the change again.")
-    datasets.attach_version(db, version_id, dataset.id, dataset.version + 1)
+    datasets.attach_version(db, version_id, dataset.id, dataset.version + 1, origin)
     datasets.change(db, dataset.id, version=dataset.version + 1)
 
 

@@ -11,6 +11,9 @@ Found = TypeVar("Found")
 _LISTS = {
     "dataset": "GET /datasets",
     "session": "GET /sessions",
+    "evaluation": "GET /evaluations",
+    "import": "GET /imports",
+    "session or import": "GET /datasets/{id}/reusable",
     "clustering": "GET /sessions/{id}/clusterings",
 }
 

@@ -69,8 +69,11 @@ def define(
     features = [name for name in dict.fromkeys(columns) if name != label]
     selection = Selection(columns=features, label=label, kinds=kinds)
     table = stored.load(selection.needed)
-    problem = Problem.define(*selection.take(table), options)
     selection.rules = table.rules(features, kinds)
+    taken = selection.take(table)
+    del table  # A second copy of the rows, which must go before encoding makes a third.
+    versions.return_memory(stored.info)
+    problem = Problem.define(*taken, options)
     return Recipe(new_id(), version_id, selection, problem.definition), problem
 
 
@@ -102,8 +105,10 @@ def recipe(service: Service, problem_id: str) -> Recipe:
 def load(service: Service, problem_id: str) -> Problem:
     def build() -> Problem:
         found = recipe(service, problem_id)
-        table = versions.table(service, found.version_id).load(found.selection.needed)
-        return Problem(found.definition, *found.selection.take(table))
+        stored = versions.table(service, found.version_id)
+        taken = found.selection.take(stored.load(found.selection.needed))
+        versions.return_memory(stored.info)
+        return Problem(found.definition, *taken)
 
     return service.inputs.get(("problem", problem_id), build, size)
 

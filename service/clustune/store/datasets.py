@@ -59,9 +59,11 @@ def add_version(db: Connection, **version: Any) -> None:
     db.execute(versions.insert(), version)
 
 
-def attach_version(db: Connection, version_id: str, dataset_id: str, number: int) -> None:
+def attach_version(
+    db: Connection, version_id: str, dataset_id: str, number: int, origin: str = "upload"
+) -> None:
     attaching = versions.update().where(versions.c.id == version_id)
-    db.execute(attaching.values(dataset_id=dataset_id, number=number))
+    db.execute(attaching.values(dataset_id=dataset_id, number=number, origin=origin))
 
 
 def find_version(db: Connection, version_id: str) -> Row | None:
@@ -70,6 +72,20 @@ def find_version(db: Connection, version_id: str) -> Row | None:
 
 def version_ids(db: Connection, dataset_id: str) -> list[str]:
     return list(db.scalars(sa.select(versions.c.id).where(versions.c.dataset_id == dataset_id)))
+
+
+def version_page(db: Connection, dataset_id: str, offset: int, limit: int) -> tuple[list[Row], int]:
+    listed = versions.select().where(versions.c.dataset_id == dataset_id)
+    return database.page(db, listed.order_by(versions.c.number.desc()), offset, limit)
+
+
+def share_rows(db: Connection, dataset_id: str, one: int, other: int) -> bool:
+    """Whether the later of two versions has the earlier one's rows in their places."""
+    between = versions.c.number.between(min(one, other) + 1, max(one, other))
+    replaced = sa.exists().where(
+        versions.c.dataset_id == dataset_id, between, versions.c.origin == "replace"
+    )
+    return not db.scalar(sa.select(replaced))
 
 
 def abandoned_versions(db: Connection, age: float) -> list[str]:

@@ -81,6 +81,7 @@ versions = sa.Table(
     _id(),
     sa.Column("dataset_id", Text, sa.ForeignKey("datasets.id", ondelete="SET NULL")),
     sa.Column("number", sa.Integer),
+    sa.Column("origin", Text, doc="How it came from the one before."),
     _required("rows_id", Text, doc="Shared by versions that only type the same rows otherwise."),
     _required("row_count", sa.Integer),
     _created_at(),
@@ -123,6 +124,7 @@ sessions = sa.Table(
     sa.Column("created_by", Text),
     _required("budget", sa.Integer),
     _required("evaluations", sa.Integer, default=0),
+    _required("past_evaluations", sa.Integer, default=0, doc="On earlier versions."),
     _required("slices", sa.Integer, default=0),
     _required("answers", sa.Integer, default=0, doc="Entries of feedback that stand."),
     sa.Column("best_id", Text),
@@ -198,6 +200,53 @@ feedback = sa.Table(
     sa.Column("undone_at", sa.Double),
     sa.Column("undone_by", Text),
     sa.UniqueConstraint("session_id", "position"),
+)
+
+# A copy of what a problem starts from, so that the source may change or go.
+inheritances = sa.Table(
+    "inheritances",
+    metadata,
+    _owner("problem_id", "problems.id", primary_key=True),
+    _required("same_rows", sa.Boolean),
+    sa.Column("anchor_id", Text, doc="After a refresh, the earlier best on these rows."),
+    _required("pairs_from", sa.Integer, default=0, doc="Feedback before this names other rows."),
+    _required("experience", sa.LargeBinary),
+)
+
+imports = sa.Table(
+    "imports",
+    metadata,
+    _id(),
+    sa.Column("created_by", Text),
+    _created_at(index=True),
+    _required("summary", Json),
+    _required("experience", sa.LargeBinary),
+)
+
+refreshes = sa.Table(
+    "refreshes",
+    metadata,
+    _id(),
+    _owner("session_id", "sessions.id", index=True),
+    _required("to_version", sa.Integer),
+    sa.Column("created_by", Text),
+    _created_at(),
+    _required("report", Json),
+)
+
+# With a session and a clustering, it is the verdict on them.
+evaluations = sa.Table(
+    "evaluations",
+    metadata,
+    _owner("id", "jobs.id", primary_key=True),
+    sa.Column("session_id", Text, index=True),
+    sa.Column("clustering_id", Text, unique=True),
+    sa.Column("created_by", Text),
+    _required("done", sa.Integer, default=0),
+    _required("setup", Json, doc="What it shows of how it was set up."),
+    sa.Column("outcome", Json),
+    _required("record", Json, default={}, doc="The trials so far."),
+    _required("task", Json),
 )
 
 tokens = sa.Table(

@@ -1,0 +1,45 @@
+"""A dataset's versions, and moving a session from one to another."""
+
+from fastapi import APIRouter
+
+from clustune.api import uploads
+from clustune.api.params import Paging, TheService
+from clustune.api.problems import documented
+from clustune.ops import revisions
+from clustune.schemas.common import Page
+from clustune.schemas.datasets import Dataset
+from clustune.schemas.refreshes import DatasetVersion
+
+router = APIRouter(tags=["versions"])
+
+
+@router.post(
+    "/datasets/{dataset_id}/rows",
+    status_code=201,
+    responses=documented(409),
+    openapi_extra=uploads.DOCUMENTED,
+)
+def append_rows(
+    service: TheService, dataset_id: str, upload: uploads.Sent, once: uploads.SentOnce
+) -> Dataset:
+    """A new version with these rows after the others, read by the dataset's own rules."""
+    return revisions.add(service, dataset_id, upload, "append", once)
+
+
+@router.post(
+    "/datasets/{dataset_id}/versions",
+    status_code=201,
+    responses=documented(409),
+    openapi_extra=uploads.DOCUMENTED,
+)
+def replace_rows(
+    service: TheService, dataset_id: str, upload: uploads.Sent, once: uploads.SentOnce
+) -> Dataset:
+    """A new version with only these rows. Columns of the same name keep their kind and use."""
+    return revisions.add(service, dataset_id, upload, "replace", once)
+
+
+@router.get("/datasets/{dataset_id}/versions")
+def list_versions(service: TheService, dataset_id: str, paging: Paging) -> Page[DatasetVersion]:
+    """Newest first."""
+    return revisions.page(service, dataset_id, paging.offset, paging.limit)
