@@ -25,6 +25,8 @@ from clustune.ops import tokens
 from clustune.ops.service import Service
 from clustune.ops.startup import open_database
 from clustune.settings import Settings
+from clustune.tables import read_table
+from clustune.tables.demo import demo_rows
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +61,7 @@ def _running(service: Service, queue: Queue, *, with_worker: bool) -> Iterator[N
 
 def _compile(service: Service) -> None:
     try:
+        read_table(demo_rows()).columns()  # Arrow loads much of itself on first use.
         warm_up()
     except Exception:
         log.exception("compiling ahead failed; the first search will compile instead")

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
+import pyarrow
+
 from clustune.errors import NotFoundError, UnavailableError
 from clustune.ops.service import Service
 from clustune.schemas.tables import ReadOptions, TableInfo
@@ -12,6 +14,7 @@ from clustune.store.database import new_id
 from clustune.tables import Limits, Source, StoredTable, Table
 
 _LONGEST_UPLOAD_SECONDS = 6 * 3600
+_LARGE_TABLE_CELLS = 1_000_000
 _COLUMN_INFO_BYTES = 2_000
 _DELETED = "The dataset has been deleted. Upload it again."
 
@@ -29,6 +32,12 @@ class Upload:
 def limits(service: Service) -> Limits:
     settings = service.settings
     return Limits(settings.max_rows, settings.max_columns, settings.max_unpacked_bytes)
+
+
+def return_memory(info: TableInfo) -> None:
+    """Arrow keeps what a large table has freed, where numpy cannot reuse it."""
+    if info.row_count * len(info.columns) > _LARGE_TABLE_CELLS:
+        pyarrow.default_memory_pool().release_unused()
 
 
 @contextmanager
