@@ -93,7 +93,7 @@ def test_parquet_types():
         "money": [decimal.Decimal("1.10")],
         "huge": pa.array([2**64 - 1], pa.uint64()),
         "moment": pa.array([noon], pa.timestamp("ns", "Europe/Oslo")),
-        "level": pa.array(["a"]).dictionary_encode(),
+        "level": pa.array([1]).dictionary_encode(),
         "nested": [{"a": 1, "tags": ["x"]}],
         "nothing": pa.nulls(1),
     }
@@ -102,7 +102,7 @@ def test_parquet_types():
         "money": 1.1,
         "huge": str(2**64 - 1),
         "moment": "2024-01-02T12:00:00",
-        "level": "a",
+        "level": "1",
         "nested.a": 1,
         "nested.tags": '["x"]',
         "nothing": None,

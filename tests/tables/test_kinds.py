@@ -36,6 +36,7 @@ def test_numbers_as_people_write_them(cells, expected):
         ["+4915112345678", "+4915112345679"],
         ["NA", "DE", "FR"],
         ["$5", "€5"],
+        ["12%", "0.12"],
         ["1", "2", "3", "4+"] * 5,
         ["1.2.10", "1.3.11"],
         ["hid", "hId"],
@@ -92,6 +93,16 @@ def test_dates_in_their_usual_spellings(cell, expected):
     (column,) = table.columns(["x"])
     assert column.is_date
     assert column.values[0] == np.datetime64(expected, "us").astype(int) / 1e6
+
+
+def test_eight_digits_are_a_day_only_under_a_dates_name():
+    assert read("order_date,amount\n20240325,20240325\n").rows() == [
+        {"order_date": "2024-03-25", "amount": 20240325}
+    ]
+
+
+def test_one_column_of_decimal_commas():
+    assert values(read("x\n1,5\n2\n3,25\n")) == [1.5, 2, 3.25]
 
 
 def test_day_or_month_first_is_asked_about():

@@ -20,6 +20,7 @@ from clustune.tables.limits import Limits
 from clustune.tables.text import open_text, read_lines
 
 _DELIMITERS = "\t;,|"
+_ONE_COLUMN_OF_DECIMAL_COMMAS = re.compile(r"[^,;\t|\n]+(\n++-?[\d.]++(,\d++)?+)++\n*")
 _HEAD_SIZE = 2**18
 
 
@@ -48,6 +49,8 @@ def _find_dialect(head: str, options: ReadOptions, limits: Limits) -> Dialect:
     delimiter = "\t" if options.delimiter == "tab" else options.delimiter
     if hint := re.match(r'"?sep=([\t -~])"?\n', head):  # Excel's own way to name the delimiter.
         delimiter, head = delimiter or hint[1], head[hint.end() - 1 :]
+    if not delimiter and "," in head and _ONE_COLUMN_OF_DECIMAL_COMMAS.fullmatch(head):
+        delimiter = ";"
     delimiter = delimiter or max(_DELIMITERS, key=lambda candidate: _fit(head, candidate))
     records = list(islice(split_records(head, delimiter), HEAD_ROWS + (options.header_row or 0)))
     limits.check_shape(0, max((len(record) for record, _ in records), default=0))

@@ -158,18 +158,18 @@ def _named_totals(raw: RawTable) -> Mask:
 
 
 def _last_row_is_sum(raw: RawTable) -> bool:
-    """Whether the last row adds up two columns, or one while it leaves another blank."""
+    """Whether the last row adds up two columns, or one while another is blank or says total."""
     sums = others = blanks = 0
     for column in raw.columns[:50]:
         last = spell(column.cells.slice(raw.row_count - 1))[0].as_py()
-        if not (last and last.strip()):
+        if not (last and last.strip()) or "total" in last.lower():
             blanks += 1
         elif NUMBER.fullmatch(last.strip()):
             is_sum = _ends_with_sum(column)
             sums, others = sums + is_sum, others + (not is_sum)
         if others > sums + 1:
             return False
-    return raw.row_count > 4 and sums > others and sums + bool(blanks) >= 2
+    return raw.row_count > 3 and sums > others and sums + bool(blanks) >= 2
 
 
 def _ends_with_sum(column: RawColumn) -> bool:

@@ -48,7 +48,7 @@ def _first_full_row(rows: Sequence[Sequence[str]], filled: Sequence[int]) -> int
     for i, below in pairwise(filled):
         is_short = len(rows[i]) < usual_length
         is_sparse = 2 * counts[i] <= widest and (is_short or widest > 2 or bool(rows[i][0]))
-        is_apart = below > i + 1 and counts[i] < widest and counts[i] <= 2
+        is_apart = below > i + 1 and counts[i] < widest and (is_short or counts[i] <= 2)
         if usual_length == 1 or not (is_sparse or is_apart or (is_short and counts[i] <= 2)):
             return i if _is_words(rows[i]) or counts[filled[0]] == 1 else filled[0]
     return filled[-1] if _is_words(rows[filled[-1]]) and len(filled) > 2 else filled[0]

@@ -1,5 +1,6 @@
 """The typing step: whole columns of cells become numbers, dates, categories or text."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -23,6 +24,7 @@ from clustune.tables.usefulness import is_mostly_unique
 
 _ODD_SHARE = 0.1
 _FEW_LEVELS = 10
+_DATE_NAME = re.compile(r"(?i)date|datum|day|dob|_(at|on|dt)$")  # Tells 20240325 from an amount.
 _SPELLINGS = ("decimal", "date_order")
 
 
@@ -93,6 +95,16 @@ def _has_comma(column: RawColumn) -> bool:
 
 def infer(raw: RawColumn, hints: ColumnRule) -> TypedColumn:
     """Find a column's kind. `hints` holds the spellings that the user has settled."""
+    column = _infer_from_cells(raw, hints)
+    if column.values.type == pa.int64() and _DATE_NAME.search(raw.name):
+        low, high = (bound.as_py() or 0 for bound in pc.min_max(column.values).values())
+        if low > 1900_00_00 and high < 2100_00_00:
+            days = apply_rule(raw, updated(hints, kind="date"))
+            return days if days.values.null_count == column.values.null_count else column
+    return column
+
+
+def _infer_from_cells(raw: RawColumn, hints: ColumnRule) -> TypedColumn:
 
     def rule(kind: Kind) -> ColumnRule:
         return updated(hints, kind=kind)

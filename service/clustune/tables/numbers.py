@@ -157,7 +157,14 @@ def read_numbers(name: str, text: Cells, preferred: DecimalMark | None) -> Numbe
         )
     values = comma if decimal == "," else point
     found = pc.unique(units.filter(pc.is_valid(values))).drop_null().to_pylist()
+    if found == ["%"] and _has_fractions(values.filter(pc.is_null(units))):
+        found.append("fractions of 1")
     return Numbers(values.take(encoded.indices), decimal, tuple(sorted(found)))
+
+
+def _has_fractions(values: Cells) -> bool:
+    """Beside 12%, a bare 0.12 may well be the same share."""
+    return bool(0 < (pc.max(pc.abs(values)).as_py() or 0) < 1)
 
 
 def _without_units(text: Cells) -> tuple[Cells, Cells]:

@@ -1,7 +1,8 @@
 """Parquet files."""
 
+import base64
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import BinaryIO
 
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustune.errors import InvalidInputError
+from clustune.schemas.tables import ColumnRule
 from clustune.tables.cells import (
     TIMESTAMP,
     Cells,
@@ -26,7 +28,7 @@ _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 def read_parquet(file: BinaryIO, limits: Limits) -> RawTable:
     try:
         parts = list(_batches(file, limits))
-    except (pa.ArrowException, OSError, UnicodeError, OverflowError, KeyError) as error:
+    except (pa.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
         raise InvalidInputError(
             f"The file is not readable Parquet ({str(error)[:200]}). Write it again."
         ) from None
@@ -56,6 +58,7 @@ def _batches(file: BinaryIO, limits: Limits) -> Iterator[list[RawColumn]]:
     widest_row = fixed + max((column.total_uncompressed_size for column in prefixed), default=0)
     rows = min(_BATCH_CELLS // max(width, 1), limits.unpacked_bytes // (4 * widest_row + 1))
     reader = parquet.ParquetFile(file, metadata=metadata, read_dictionary=sorted(encoded))
+    categories = _categories(metadata.metadata or {})
     size = 0
     for batch in reader.iter_batches(max(rows, 1), use_threads=False):
         table = pa.table(batch)
@@ -64,7 +67,16 @@ def _batches(file: BinaryIO, limits: Limits) -> Iterator[list[RawColumn]]:
             table = table.flatten()
         size += sum(_spelled_size(chunk) for cells in table.columns for chunk in cells.chunks)
         limits.check_bytes(size)
-        yield list(map(_column, table.column_names, table.columns))
+        columns = map(_column, table.column_names, table.columns)
+        yield [replace(column, declared=categories.get(column.name)) for column in columns]
+
+
+def _categories(metadata: Mapping[bytes, bytes]) -> dict[str, ColumnRule]:
+    """The columns that were categorical in the frame that was written, even those of numbers."""
+    written = metadata.get(b"ARROW:schema")
+    schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(written))) if written else ()
+    names = [field.name for field in schema if pa.types.is_dictionary(field.type)]
+    return {name: ColumnRule(name=name, kind="category") for name in names}
 
 
 def _spelled_size(array: pa.Array) -> int:

@@ -11,7 +11,6 @@ from clustune.engine.arrays import Rows
 from clustune.engine.columns import CategoryColumn, Column
 from clustune.errors import InvalidInputError
 from clustune.schemas.tables import (
-    ColumnInfo,
     ColumnOptions,
     ColumnRule,
     Kind,
@@ -30,11 +29,11 @@ from clustune.tables.cells import (
     stacked,
 )
 from clustune.tables.column import TypedColumn
+from clustune.tables.description import describe
 from clustune.tables.few_rows import read_few_rows
 from clustune.tables.formats import Source, read_cells
 from clustune.tables.kinds import type_columns
 from clustune.tables.limits import Limits
-from clustune.tables.notes import column_notes
 from clustune.tables.rules import as_words, check_readable, with_kind
 
 _DEFAULT_LIMITS = Limits()
@@ -100,7 +99,8 @@ class Table:
             changes = override.model_dump(exclude_none=True)
             merged[name] = merged.get(name, _NO_OVERRIDE).model_copy(update=changes)
         kinds = {name: override.kind for name, override in overrides.items() if override.kind}
-        return _describe(self._select(list(self._columns), kinds), self.info.file_notes, merged)
+        columns = self._select(list(self._columns), kinds)
+        return Table(describe(columns, self.info.file_notes, merged), columns)
 
     def appended(
         self,
@@ -157,7 +157,7 @@ class Table:
         self, columns: list[TypedColumn], notes: list[str], overrides: Mapping[str, ColumnOptions]
     ) -> "Table":
         used = frozenset(self.used_names)
-        return _describe(columns, notes, {**self.info.overrides, **overrides}, used)
+        return Table(describe(columns, notes, {**self.info.overrides, **overrides}, used), columns)
 
     def _select(
         self, names: Sequence[str] | None, kinds: Mapping[str, Kind] | None
@@ -176,7 +176,8 @@ def read_table(
     """Read a file or JSON rows. `name` is the file's name, where `source` is not a path."""
     options = options or _NO_OPTIONS
     raw = read_cells(source, name, options, limits, _verbatim([], options))
-    table = _describe(_type_checked(raw, options, []), raw.notes, options.columns)
+    columns = _type_checked(raw, options, [])
+    table = Table(describe(columns, raw.notes, options.columns), columns)
     if table.used_names or table.row_count > usefulness.SMALL_TABLE:
         return table
     # A few rows of words, all different, are more likely categories than nothing at all.
@@ -267,40 +268,3 @@ def _joined(old: TypedColumn, new: TypedColumn) -> TypedColumn:
     texts = [spell(part.raw().cells) for part in (old, new)]
     rule = rule.model_copy(update={"lenient": rule.lenient or new.rule.lenient})
     return TypedColumn(rule, values, stacked(texts))
-
-
-def _describe(
-    columns: Sequence[TypedColumn],
-    file_notes: Sequence[str],
-    overrides: Mapping[str, ColumnOptions],
-    used_before: frozenset[str] = frozenset(),
-) -> Table:
-    reasons = {
-        column.name: usefulness.reason_unused(column, overrides.get(column.name, _NO_OVERRIDE))
-        for column in columns
-    }
-    for column in columns:
-        if column.name in used_before and reasons[column.name] not in usefulness.FIRM_REASONS:
-            reasons[column.name] = None
-    infos = [
-        ColumnInfo(
-            name=column.name,
-            kind=column.rule.kind,
-            missing=column.values.null_count,
-            distinct=column.distinct,
-            used=reasons[column.name] is None,
-            reason=reasons[column.name],
-            rule=column.rule,
-        )
-        for column in columns
-    ]
-    info = TableInfo(
-        version=chunks.VERSION,
-        row_count=len(columns[0].values),
-        chunk_rows=chunks.rows_per_chunk(columns),
-        columns=infos,
-        notes=[*file_notes, *column_notes(columns, infos)],
-        file_notes=list(file_notes),
-        overrides={name: override for name, override in overrides.items() if name in reasons},
-    )
-    return Table(info, columns)
