@@ -36,14 +36,14 @@ class _BlockingMemoryStorage(MemoryStorage):  # type: ignore[misc]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._waiting = threading.Semaphore(0)
+        self.waiting = threading.Semaphore(0)
 
     def enqueue(self, data: bytes, priority: int | None = None) -> None:
         super().enqueue(data, priority)
-        self._waiting.release()
+        self.waiting.release()
 
     def dequeue(self) -> Any:
-        return super().dequeue() if self._waiting.acquire(timeout=PATIENCE) else None
+        return super().dequeue() if self.waiting.acquire(timeout=PATIENCE) else None
 
 
 class Queue:
@@ -63,8 +63,14 @@ class Queue:
         task = self._huey.dequeue()
         return None if task is None else Message(*task.execute())
 
-    def is_empty(self) -> bool:
-        return not self._huey.pending_count()
+    def interrupt(self, receivers: int) -> None:
+        """Have blocked calls of `receive` return now, where that can be done."""
+        if isinstance(storage := self._huey.storage, _BlockingMemoryStorage):
+            storage.waiting.release(receivers)
+
+    def backlog(self) -> int | None:
+        """How many messages wait, or None if the queue cannot be reached."""
+        return int(self._huey.pending_count())
 
     def is_up(self) -> bool:
         return True

@@ -62,10 +62,10 @@ class RedisQueue(Queue):
     def receive(self) -> Message | None:
         return self._call(super().receive)
 
-    def is_empty(self) -> bool:
+    def backlog(self) -> int | None:
         with suppress(QueueDownError):
-            return self._call(super().is_empty)
-        return False
+            return self._call(super().backlog)
+        return None
 
     def is_up(self) -> bool:
         with suppress(QueueDownError):

@@ -40,19 +40,27 @@ class Worker:
         for slot in self._slots:
             slot.start()
         self._repeat("heartbeat", lease / 4, lambda: leases.renew(service, self._leases()))
-        self._repeat("sweep", lease / 4, lambda: leases.sweep(service, age=lease / 2))
+        self._repeat("sweep", lease / 4, self._sweep)
         self._repeat("tidy", _TIDY_SECONDS, lambda: upkeep.tidy(service))
 
     def stop(self, grace: float = 5) -> None:
         """Let running slices end early and be saved; hand back those that take too long."""
         self._stopping.set()
+        self._queue.interrupt(len(self._slots))
         deadline = time.monotonic() + grace
-        while self._held and time.monotonic() < deadline:
-            time.sleep(0.01)
+        for slot in filter(threading.Thread.is_alive, self._slots):
+            slot.join(deadline - time.monotonic())
         self._stopped.set()
         for job in self._leases():
             with self._surviving():
                 leases.hand_back(self._service, job)
+
+    def _sweep(self) -> None:
+        # A message is not lost while it may still be in line. Were all of a long queue sent again
+        # every few seconds, the workers would do little but discard the copies.
+        settings = self._service.settings
+        in_line = (self._queue.backlog() or 0) * settings.slice_seconds
+        leases.sweep(self._service, age=settings.lease_seconds / 2 + in_line)
 
     def _leases(self) -> list[Row]:
         return list(self._held.copy().values())
@@ -124,7 +132,7 @@ class Worker:
         if due is None:
             return job, None
         # With nobody waiting the job stays here, where its search is already in memory.
-        if self._queue.is_empty():
+        if self._queue.backlog() == 0:
             return job, Message(due.id, due.lease_token)
         self._queue.send(due.id, due.lease_token, due.urgent)
         return job, None

@@ -122,9 +122,13 @@ def sweep(service: Service, age: float) -> None:
         if jobs.longest_waiting(db) is None:
             return
     with service.database.write() as db:
-        due = jobs.resend(db, age)
-    for job in sorted(due, key=lambda job: job.updated_at):
-        service.outbox.send(job.id, job.lease_token, job.urgent)
+        due = sorted(jobs.resend(db, age), key=lambda job: job.updated_at)
+    # Jobs that keep dying go one a sweep, or one that kills its worker would fail its neighbours.
+    put_off = {job.id for job in [job for job in due if job.attempts > 1][1:]}
+    for job in due:
+        if job.id not in put_off:
+            # One whose lease ran out has missed its turns, and goes to the front.
+            service.outbox.send(job.id, job.lease_token, job.urgent or job.lease_until is not None)
 
 
 def longest_waiting(service: Service, *, batch_only: bool = False) -> Row | None:

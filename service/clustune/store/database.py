@@ -31,6 +31,8 @@ _POSTGRES_DEFAULTS = {
     "tcp_user_timeout": "10000",
     "client_encoding": "utf8",
 }
+# Postgres ended a stalled transaction, or is read-only, as in a failover.
+_PASSING_STATES = ("25P03", "25006")
 
 
 def new_id() -> str:
@@ -65,7 +67,9 @@ class Database:
         try:
             with self._engine.connect() as connection:
                 yield connection
-        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+        except exc.SQLAlchemyError as error:
+            if not _is_outage(error):
+                raise
             raise UnavailableError(
                 "The database is not available. Try again shortly; if this lasts, check that "
                 "it is running and has disk space."
@@ -86,6 +90,12 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+
+def _is_outage(error: exc.SQLAlchemyError) -> bool:
+    if isinstance(error, exc.InternalError):
+        return getattr(error.orig, "sqlstate", None) in _PASSING_STATES
+    return isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError)
 
 
 def _to_json(value: object) -> str:

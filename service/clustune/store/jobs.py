@@ -16,11 +16,16 @@ _due = sa.or_(*(_job.status == status for status in DUE))
 _unleased = sa.or_(_job.lease_until.is_(None), _job.lease_until < Now())
 _held = sa.and_(_this, _turn, _job.lease_until.is_not(None))
 _undisturbed = _job.status == "running"
+_unheard_of = sa.or_(
+    _job.sent_at <= Now() - sa.bindparam("age", type_=sa.Double), _job.sent_at < _job.lease_until
+)
 _lease_end = Now() + sa.bindparam("seconds", type_=sa.Double)
 
 _ADD = jobs.insert().returning(jobs)
 _LOCK = jobs.select().where(_this).with_for_update(key_share=True)
-_CHANGE = jobs.update().where(_this).values(updated_at=Now(), sent_at=Now()).returning(jobs)
+# A change sends no message for a leased job, and must not put off the sweep if its worker is dead.
+_sent = sa.case((_job.lease_until.is_(None), Now()), else_=_job.sent_at)
+_CHANGE = jobs.update().where(_this).values(updated_at=Now(), sent_at=_sent).returning(jobs)
 _CLAIM = (
     jobs.update()
     .where(_this, _turn, _due, _unleased)
@@ -53,7 +58,7 @@ _RESEND = (
     .where(
         _job.id.in_(
             sa.select(_job.id)
-            .where(_due, _unleased, _job.sent_at <= Now() - sa.bindparam("age", type_=sa.Double))
+            .where(_due, _unleased, _unheard_of)
             .with_for_update(key_share=True, skip_locked=True)
         )
     )
@@ -99,15 +104,17 @@ def release(
 
 
 def resend(db: Connection, age: float) -> list[Row]:
-    """Mark as sent, and return, the due and unleased jobs last sent `age` seconds ago or more."""
+    """Mark as sent, and return, the due and unleased jobs that were last sent `age` seconds ago
+    or more, or before their lease ran out."""
     return list(db.execute(_RESEND, {"age": age}))
 
 
 def longest_waiting(db: Connection, *, batch_only: bool = False) -> Row | None:
+    """The job that the queue would give next, were no message lost."""
     waiting = jobs.select().where(_due, _unleased)
     if batch_only:
         waiting = waiting.where(~_job.urgent)
-    return db.execute(waiting.order_by(_job.updated_at).limit(1)).first()
+    return db.execute(waiting.order_by(_job.urgent.desc(), _job.updated_at).limit(1)).first()
 
 
 def ids_of_dataset(db: Connection, dataset_id: str) -> list[str]:
