@@ -48,7 +48,7 @@ def export_rows(
             suffix += 1
             free = f"{name}_{suffix}"
         taken.add(free)
-        added.append(_as_given(RawColumn(free, _cells(values))))
+        added.append(as_given(RawColumn(free, _cells(values))))
     whole = _extended(chain([first], remaining), added)
     return _write(whole, file_format, row_count, len(taken))
 
@@ -59,7 +59,7 @@ def export_records(
     """A small table, such as the clusters' profiles, with one mapping for each row."""
     names = dict.fromkeys(chain.from_iterable(records))
     raw = [column_of_values(name, [record.get(name) for record in records]) for name in names]
-    return _write(iter([list(map(_as_given, raw))]), file_format, len(records), len(names))
+    return _write(iter([list(map(as_given, raw))]), file_format, len(records), len(names))
 
 
 def _cells(values: NDArray[Any] | CategoryColumn) -> Cells:
@@ -70,7 +70,8 @@ def _cells(values: NDArray[Any] | CategoryColumn) -> Cells:
     return pa.chunked_array([pa.array(values, from_pandas=True)])
 
 
-def _as_given(raw: RawColumn) -> TypedColumn:
+def as_given(raw: RawColumn) -> TypedColumn:
+    """Cells made ready for export, without the typing step."""
     if raw.numbers is not None:
         rule = ColumnRule(name=raw.name, kind="number", lenient=True)
         return TypedColumn(rule, finite(raw.numbers), raw.cells)
