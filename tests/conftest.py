@@ -41,7 +41,12 @@ def database(request):
 
 
 def _migrated(request, database, folder):
-    url = request.getfixturevalue("postgres").new_database() if database == "postgres" else None
+    url = None
+    if database == "postgres":
+        server = request.getfixturevalue("postgres")
+        url = server.new_database()
+        # Files that have reached the disk can take far longer to remove.
+        request.addfinalizer(lambda: server.drop_database(url))
     settings = Settings(data_dir=folder, database_url=url)
     migrate_database(settings)
     return settings

@@ -74,6 +74,14 @@ def test_raters_go_first_and_batch_jobs_do_not_starve(service):
     assert saved[: 2 * URGENT_STREAK + 2] == [*streak, "a", *streak, "b"]
 
 
+def test_a_batch_slice_ends_early_for_a_rater(service):
+    add(service, "batch")
+    with working(service, lambda interrupted: eventually(interrupted) and "finished") as saved:
+        eventually(lambda: job(service, "batch").lease_until)
+        add(service, "rater")
+        assert eventually(lambda: saved) == ["batch"]
+
+
 def test_a_slow_slice_keeps_its_lease(service):
     add(service, "slow")
 

@@ -6,7 +6,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from clustune.errors import InvalidInputError, SchemaVersionError
+from clustune.errors import InvalidInputError, SchemaVersionError, UnavailableError
 from clustune.ops.startup import migrate_database, open_database
 from clustune.settings import Settings
 from clustune.store import migrate
@@ -39,6 +39,13 @@ def test_a_shared_database_is_migrated_only_on_request(postgres):
 def test_the_embedded_database_makes_itself_and_is_private(tmp_path):
     open_database(Settings(data_dir=tmp_path / "new")).close()
     assert stat.S_IMODE((tmp_path / "new" / "clustune.db").stat().st_mode) == 0o600
+
+
+def test_a_damaged_file_is_named_and_left_alone(tmp_path):
+    (file := tmp_path / "clustune.db").write_text("Something else entirely. " * 100)
+    with pytest.raises(UnavailableError, match=r"clustune\.db: file is not a database"):
+        open_database(Settings(data_dir=tmp_path))
+    assert file.read_text().startswith("Something")
 
 
 @pytest.mark.parametrize("url", ["mysql://host/name", "sqlite://", "nonsense"])

@@ -1,6 +1,7 @@
 """Every error leaves as an RFC 9457 problem document."""
 
 import json
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -12,6 +13,8 @@ from starlette.requests import ClientDisconnect
 
 from clustune import errors
 from clustune.schemas.common import ProblemDetails
+
+log = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -46,6 +49,8 @@ def problem(
 
 def from_error(error: errors.ClustuneError) -> Response:
     status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
+    if status == 503:
+        log.warning("unavailable", extra={"reason": str(error.__cause__ or error)})
     if isinstance(error, errors.AmbiguousInputError):
         return problem(status, str(error), option=error.option, choices=error.choices)
     return problem(status, str(error), {"Retry-After": "1"} if status == 503 else None)
@@ -60,7 +65,7 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     }
 
 
-def _fault(error: Mapping[str, Any]) -> dict[str, str]:
+def _fault(error: Mapping[str, Any], tagged: bool) -> dict[str, str]:
     place, *path = map(str, error["loc"])
     message = error["msg"].removeprefix("Value error, ")
     if error["type"] == "json_invalid":
@@ -70,12 +75,9 @@ def _fault(error: Mapping[str, Any]) -> dict[str, str]:
     elif isinstance(error.get("input"), bytes):
         message = "send a JSON object with the header `Content-Type: application/json`"
     # pydantic puts a union's tag before the field, and `rating.rating` would only confuse.
-    if len(path) > 1 and place == "body" and path[0] in _TAGS:
+    if tagged and path and place == "body":
         del path[0]
     return {"field": ".".join(path) or place, "message": message}
-
-
-_TAGS = {"rating", "preference", "cluster", "column", "rows", "skip"}
 
 
 def install(app: FastAPI) -> None:
@@ -84,8 +86,9 @@ def install(app: FastAPI) -> None:
         return from_error(error)
 
     @app.exception_handler(RequestValidationError)
-    async def _invalid(_: Request, error: RequestValidationError) -> Response:
-        faults = [_fault(fault) for fault in error.errors()[:_MAX_FAULTS]]
+    async def _invalid(request: Request, error: RequestValidationError) -> Response:
+        tagged = request.url.path.endswith("/feedback")
+        faults = [_fault(fault, tagged) for fault in error.errors()[:_MAX_FAULTS]]
         detail = " ".join(f"`{fault['field']}`: {fault['message']}." for fault in faults)
         return problem(422, detail, errors=faults)
 

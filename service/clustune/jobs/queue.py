@@ -45,6 +45,10 @@ class _BlockingMemoryStorage(MemoryStorage):  # type: ignore[misc]
     def dequeue(self) -> Any:
         return super().dequeue() if self.waiting.acquire(timeout=PATIENCE) else None
 
+    def has_urgent(self) -> bool:
+        with self._lock:
+            return bool(self._queue) and self._queue[0][0] < 0
+
 
 class Queue:
     """Within one process. Urgent jobs go first; otherwise the order is that of arrival."""
@@ -71,6 +75,9 @@ class Queue:
     def backlog(self) -> int | None:
         """How many messages wait, or None if the queue cannot be reached."""
         return int(self._huey.pending_count())
+
+    def has_urgent(self) -> bool:
+        return bool(self._huey.storage.has_urgent())
 
     def is_up(self) -> bool:
         return True

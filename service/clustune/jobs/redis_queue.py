@@ -67,6 +67,13 @@ class RedisQueue(Queue):
             return self._call(super().backlog)
         return None
 
+    def has_urgent(self) -> bool:
+        # Huey scores a message by its negated priority.
+        with suppress(QueueDownError):
+            key = self._huey.storage.queue_key
+            return bool(self._call(lambda: self._redis.zcount(key, "-inf", -1)))
+        return False
+
     def is_up(self) -> bool:
         with suppress(QueueDownError):
             return bool(self._call(self._redis.ping))

@@ -15,8 +15,10 @@ from clustune.store.database import Row
 log = logging.getLogger(__name__)
 
 URGENT_STREAK = 4
-"""After this many urgent slices in a row, a thread gives one to the longest-waiting batch job."""
+"""After this many urgent slices in a row, a thread gives a whole one to a batch job."""
 
+_GIVE_WAY_SECONDS = 0.025
+"""How often a batch slice looks whether a person is waiting behind it."""
 _TIDY_SECONDS = 600
 
 
@@ -89,12 +91,13 @@ class Worker:
         streak = 0
         while not self._stopping.is_set():
             with self._surviving():
-                if streak >= URGENT_STREAK:
+                if is_owed := streak >= URGENT_STREAK:
                     streak, message = 0, self._longest_waiting(batch_only=True)
                 else:
                     message = self._receive()
                 while message is not None:
-                    job, message = self._advance(message)
+                    job, message = self._advance(message, gives_way=not is_owed)
+                    is_owed = False
                     if job is not None:
                         streak = streak + 1 if job.urgent else 0
 
@@ -110,7 +113,18 @@ class Worker:
         job = leases.longest_waiting(self._service, batch_only=batch_only)
         return None if job is None else Message(job.id, job.lease_token)
 
-    def _advance(self, message: Message) -> tuple[Row | None, Message | None]:
+    def _giving_way(self) -> Callable[[], bool]:
+        next_look, is_awaited = time.monotonic() + _GIVE_WAY_SECONDS, False
+
+        def interrupted() -> bool:
+            nonlocal next_look, is_awaited
+            if not is_awaited and (now := time.monotonic()) >= next_look:
+                next_look, is_awaited = now + _GIVE_WAY_SECONDS, self._queue.has_urgent()
+            return is_awaited or self._stopping.is_set()
+
+        return interrupted
+
+    def _advance(self, message: Message, gives_way: bool) -> tuple[Row | None, Message | None]:
         """One slice. Returns the job if it was claimed, and a message if this thread keeps it."""
         if self._stopping.is_set():
             self._queue.send(*message, urgent=True)
@@ -120,10 +134,9 @@ class Worker:
             return None, None
         started = time.monotonic()
         self._held[threading.get_ident()] = job
+        interrupted = self._giving_way() if gives_way and not job.urgent else self._stopping.is_set
         try:
-            outcome, due = leases.run_slice(
-                self._service, job, self._kinds[job.kind], self._stopping.is_set
-            )
+            outcome, due = leases.run_slice(self._service, job, self._kinds[job.kind], interrupted)
         finally:
             del self._held[threading.get_ident()]
         seconds = time.monotonic() - started

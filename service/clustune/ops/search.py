@@ -113,4 +113,6 @@ def _slice(
             size = _MEMORY_PER_STORED_BYTE * (live.journal_bytes + len(progress.checkpoint))
             service.inputs.put(("run", problem_id), live, size + problems.size(problem))
 
-    return Slice(progress.status, save, saved, urgent=problem.label is None)
+    # Once a label's budget is spent, what is left to do is for someone who gave feedback.
+    urgent = problem.label is None or progress.evaluations >= session.budget
+    return Slice(progress.status, save, saved, urgent)

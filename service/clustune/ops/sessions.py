@@ -137,8 +137,9 @@ def resume(service: Service, session_id: str, more: int, once: Once | None = Non
         session = find_session(db, session_id)
         if more:
             service.check_limit("The whole budget", session.budget + more, "max_budget")
-            sessions.change(db, session_id, budget=session.budget + more)
-        if session.proposal_id is not None:
+            budget = session.budget + more
+            sessions.change(db, session_id, budget=budget, proposal_id=None, rival_id=None)
+        if session.proposal_id is not None and not more:
             transaction.change_job(session_id, status="awaiting_feedback")
         elif more or job.status in ("paused", "failed"):
             leases.wake(transaction, session_id, urgent=session.setup["label"] is None)

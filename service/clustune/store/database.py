@@ -95,6 +95,8 @@ class Database:
 def _is_outage(error: exc.SQLAlchemyError) -> bool:
     if isinstance(error, exc.InternalError):
         return getattr(error.orig, "sqlstate", None) in _PASSING_STATES
+    if type(error) is exc.DatabaseError:  # A damaged SQLite file.
+        return True
     return isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError)
 
 
