@@ -12,7 +12,7 @@ from clustune.engine.distance import distances
 from clustune.engine.problem import Problem
 from clustune.engine.profiles import ColumnProfile, Groups, category_profile, number_profile
 from clustune.engine.sampling import stratified_sample
-from clustune.engine.validity import slot_weights
+from clustune.engine.validity import feature_totals, slot_weights
 
 SHOWN_COLUMNS = 24
 MOST_COLUMNS = 60
@@ -107,8 +107,7 @@ def _shown_columns(problem: Problem, clustering: Clustering) -> list[int]:
     offsets, sizes = problem.points.offsets, clustering.sizes
     gaps = np.abs(clustering.centres - np.average(clustering.centres, axis=0, weights=sizes))
     terms = gaps * slot_weights(offsets, clustering.weights + 1e-9)
-    starts = np.concatenate([np.arange(offsets[0]), offsets[:-1]])
-    parts = problem.space.by_input(np.add.reduceat(terms, starts, axis=1))
+    parts = problem.space.by_input(feature_totals(offsets, terms))
     own_best = np.argsort(-parts, axis=1)[np.argsort(-sizes), :3].T.ravel().tolist()
     best = np.argsort(-(sizes @ parts))[:SHOWN_COLUMNS].tolist()
     count = min(max(len(set(own_best)), SHOWN_COLUMNS), MOST_COLUMNS)

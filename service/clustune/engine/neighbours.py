@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustune.engine import lanes as v
-from clustune.engine.arrays import Floats, Floats32, Ints
+from clustune.engine.arrays import Floats, Floats32, Ints, Rows
 from clustune.engine.compiled import inlined, kernel
 from clustune.engine.distance import tile_distances
 from clustune.engine.lanes import LANES, SHORT_TABLE
@@ -24,14 +24,17 @@ def row_distances(points: Points, weights: Floats, queries: Points, p: float) ->
     return padded[:, : len(points)]
 
 
-def nearest_rows(points: Points, weights: Floats, queries: Points, p: float) -> Ints:
-    """For each query, the nearest of `points`; of equally near ones, the first."""
-    tiles = points.tiles
+def nearest_rows(
+    points: Points, weights: Floats, queries: Points, p: float, excluded: Rows | None = None
+) -> Ints:
+    """For each query, the nearest of `points` but its `excluded` one; of equals, the first."""
+    (numbers, codes), offsets = points.tiles, points.offsets
+    skipped: Rows = np.full(len(queries), -1) if excluded is None else excluded
 
     def search(start: int) -> Ints:
         job = slice(start, start + QUERIES_PER_JOB)
-        numbers, codes = queries.numbers[job], queries.codes[job]
-        return _nearest_rows(*tiles, points.offsets, len(points), weights, numbers, codes, float(p))
+        asked = queries.numbers[job], queries.codes[job], skipped[job]
+        return _nearest_rows(numbers, codes, offsets, len(points), weights, *asked, float(p))
 
     starts = range(0, max(len(queries), 1), QUERIES_PER_JOB)
     terms = QUERIES_PER_JOB * len(points) * points.feature_count
@@ -103,6 +106,7 @@ def _nearest_rows(
     weights: Floats,
     query_numbers: Floats32,
     query_codes: Ints,
+    skipped: Rows,
     p: float,
 ) -> Ints:
     nearest = np.zeros(len(query_numbers), np.int32)
@@ -110,6 +114,8 @@ def _nearest_rows(
     table = np.ones((1, offsets[-1] + SHORT_TABLE), np.float32)
     padding = np.zeros(2 * LANES, np.float32)
     padding[LANES + rows - (len(numbers) - 1) * LANES :] = np.inf
+    one_lane = np.zeros(2 * LANES, np.float32)
+    one_lane[LANES] = np.inf
     best = np.empty((2, LANES), np.float32)
     # All queries pass over one block of rows while it is in the cache.
     block = max(CELLS_IN_CACHE // (LANES * len(weights)), 8)
@@ -120,6 +126,8 @@ def _nearest_rows(
             for tile in range(first, min(first + block, len(numbers))):
                 lanes = tile_distances(numbers, codes, offsets, weights, table, p, tile, 0)
                 lanes = v.add(lanes, v.load(padding, LANES if tile == len(numbers) - 1 else 0))
+                if tile == skipped[query] // LANES:
+                    lanes = v.add(lanes, v.load(one_lane, LANES - skipped[query] % LANES))
                 winners = v.where_less(lanes, least, v.splat(tile), winners)
                 least = v.where_less(lanes, least, lanes, least)
             _aim(table, offsets, query_numbers, query_codes, query, 1.0)

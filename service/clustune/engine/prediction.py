@@ -7,14 +7,13 @@ from typing import Literal
 
 import numpy as np
 
-from clustune.engine.arrays import Floats, Ints
-from clustune.engine.classifiers import neighbour_weights
+from clustune.engine.arrays import Floats
+from clustune.engine.classifiers import Neighbours, Representatives
 from clustune.engine.clustering import Clustering
 from clustune.engine.columns import Column
 from clustune.engine.compare import match_ids
 from clustune.engine.model import Model, Prediction
-from clustune.engine.neighbours import nearest_rows, row_distances
-from clustune.engine.points import Points
+from clustune.engine.neighbours import row_distances
 from clustune.engine.problem import Problem
 from clustune.errors import InvalidInputError
 
@@ -25,7 +24,7 @@ MOST_NEIGHBOUR_TERMS = 500_000_000_000
 
 
 class Predictor:
-    """Worth keeping: the model and the 1-NN weights are each built on first use."""
+    """Worth keeping: the model and the 1-NN classifier are each built on first use."""
 
     def __init__(self, problem: Problem, clustering: Clustering) -> None:
         self.problem, self.clustering = problem, clustering
@@ -38,25 +37,27 @@ class Predictor:
         """The classifier decides only the labels, so without a label it makes no difference."""
         if classifier == "ncc" or self.problem.labels is None:
             return self.model.predict(columns)
-        known, labels, weights = self._neighbours
-        if len(columns[0]) > (most := MOST_NEIGHBOUR_TERMS // (len(known) * len(weights))):
+        known = self._neighbours.points
+        if len(columns[0]) > (most := MOST_NEIGHBOUR_TERMS // (len(known) * known.feature_count)):
             raise InvalidInputError(
                 f"1nn compares each new row with all {len(known):,} labelled rows, so it takes "
                 f"at most {most:,} rows at a time. Send fewer, or use ncc."
             )
         points = self.problem.space.encode(columns)
-        nearest = nearest_rows(known, weights, points, self.problem.options.p)
-        names = np.array(self.problem.definition.classes, object)
-        return replace(self.model.predict_encoded(columns, points), labels=names[labels[nearest]])
+        labels = np.array(self.problem.definition.classes, object)[
+            self._neighbours.classify(points)
+        ]
+        return replace(self.model.predict_encoded(columns, points), labels=labels)
 
     @cached_property
-    def _neighbours(self) -> tuple[Points, Ints, Floats]:
-        points, labels = self.problem.points, self.problem.labels
-        assert labels is not None
-        if len(rows := np.flatnonzero(labels >= 0)) < len(labels):
-            points, labels = points.take(rows), labels[rows]
-        p = self.problem.options.p
-        return points, labels, neighbour_weights(points, labels, self.clustering.weights, p)
+    def _neighbours(self) -> Neighbours:
+        problem, classifier = self.problem, self.model.classifier
+        assert problem.labels is not None
+        assert classifier is not None
+        classes = [problem.definition.classes.index(name) for name in classifier.classes]
+        refined = Representatives(*classifier.arrays, np.array(classes, np.int32))
+        searched, p = self.clustering.weights, problem.options.p
+        return Neighbours.of(problem.points, problem.labels, searched, refined, p)
 
 
 def inherit_ids(earlier: Model, columns: Sequence[Column], clustering: Clustering) -> Clustering:

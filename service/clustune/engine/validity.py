@@ -68,6 +68,12 @@ def slot_weights(offsets: Ints, weights: Floats) -> Floats:
     return np.concatenate([weights[:count], np.repeat(weights[count:] / 2, np.diff(offsets))])
 
 
+def feature_totals(offsets: Ints, by_slot: Floats) -> Floats:
+    """Sum values [..., place of a centre] over each feature's places."""
+    starts = np.concatenate([np.arange(offsets[0]), offsets[:-1]])
+    return np.add.reduceat(by_slot, starts, axis=-1)
+
+
 def centre_distances(centres: Floats32, offsets: Ints, weights: Floats, p: float) -> Floats32:
     """[centre, centre]."""
     return distances(Points.of_numbers(centres), slot_weights(offsets, weights), centres, p)
