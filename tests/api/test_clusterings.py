@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 from collections import Counter
 
@@ -115,6 +116,17 @@ def test_odd_new_rows_are_flagged_and_lacking_columns_named(api, best):
     assert predicted["unseen"] == {"channel": [1]}
     assert predicted["far"][::2] == [False, True]
     assert "visits" in refused(api.post(path, json={"rows": [{"spend": 1}]}), 422)
+
+
+@pytest.mark.parametrize("packed", [bytes, gzip.compress])
+def test_an_assigned_file_comes_back_with_its_clusters(api, best, packed):
+    path = f"/clusterings/{best['id']}/predict"
+    sent = "code,spend,visits,age,height,channel\n007,100,10,30,170,web\n008,220,4,30,170,shop\n"
+    file = {"file": ("new.csv", packed(sent.encode()))}
+    answer = api.post(path, files=file, params={"download": "csv"})
+    lines = list(csv.DictReader(io.StringIO(answer.content.decode("utf-8-sig"))))
+    assert [(line["code"], line["label"]) for line in lines] == [("007", "low"), ("008", "high")]
+    assert [int(line["cluster"]) for line in lines] == ok(api.post(path, files=file))["clusters"]
 
 
 def test_without_a_label_no_labels_are_predicted(api, dataset_id):

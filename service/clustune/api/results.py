@@ -26,12 +26,22 @@ Format = Annotated[ExportFormat, Query(alias="format")]
 @router.post(
     "/clusterings/{clustering_id}/predict",
     response_model=Prediction,
+    responses=FILES,
     openapi_extra=uploads.DOCUMENTED,
 )
 def predict(
-    service: TheService, clustering_id: str, upload: uploads.Sent, classifier: Classifier = "ncc"
+    service: TheService,
+    clustering_id: str,
+    upload: uploads.Sent,
+    classifier: Classifier = "ncc",
+    download: Annotated[
+        ExportFormat | None, Query(description="Get the rows back as a file, with their clusters.")
+    ] = None,
 ) -> Response:
     """Assign new rows, read by the dataset's own rules. `classifier` decides only the labels."""
+    if download is not None:
+        assigned = exports.predicted_rows(service, clustering_id, upload, classifier, download)
+        return attachment(assigned)
     return arrays(predictions.predict(service, clustering_id, upload, classifier))
 
 
