@@ -41,7 +41,7 @@ def program(name):
     if found := (str(debian[-1]) if debian else shutil.which(name)):
         return found
     refuse = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-    return refuse(f"{name} is not installed (Debian's packages: postgresql, redis-server)")
+    return refuse(f"{name} is not installed (.ci/run names Debian's packages)")
 
 
 def environment(**settings):
