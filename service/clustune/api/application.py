@@ -6,6 +6,7 @@ from starlette.types import Lifespan
 from clustune.api import (
     clusterings,
     datasets,
+    evaluations,
     feedback,
     page,
     problems,
@@ -13,6 +14,7 @@ from clustune.api import (
     server,
     sessions,
     spec,
+    versions,
 )
 from clustune.api.guard import Guard
 from clustune.api.observe import Observe
@@ -25,6 +27,8 @@ ROUTERS: tuple[APIRouter, ...] = (
     clusterings.router,
     results.router,
     datasets.router,
+    versions.router,
+    evaluations.router,
     server.router,
 )
 

@@ -22,6 +22,11 @@ def arrays(content: Mapping[str, object]) -> Response:
     return Response(body, media_type="application/json")
 
 
+def json_file(stem: str, content: bytes) -> Response:
+    disposition = f'attachment; filename="{stem}.json"'
+    return Response(content, 200, {"Content-Disposition": disposition}, "application/json")
+
+
 def attachment(download: Download) -> Response:
     disposition = f'attachment; filename="{download.stem}.{download.format}"'
     return StreamingResponse(

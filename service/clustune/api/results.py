@@ -6,8 +6,8 @@ from fastapi import APIRouter, Query, Response
 
 from clustune.api import uploads
 from clustune.api.params import RowPaging, TheService
-from clustune.api.responses import FILES, arrays, attachment
-from clustune.ops import exports, predictions
+from clustune.api.responses import FILES, arrays, attachment, json_file
+from clustune.ops import exports, models, predictions
 from clustune.schemas.clusterings import ClusterRows
 from clustune.schemas.predictions import (
     Classifier,
@@ -71,6 +71,12 @@ def export_profiles(
 ) -> Response:
     """One line for each cluster, then one for all rows."""
     return attachment(exports.profiles(service, clustering_id, file_format))
+
+
+@router.get("/clusterings/{clustering_id}/model", response_model=dict[str, object])
+def download_model(service: TheService, clustering_id: str) -> Response:
+    """Scaling, weights, centres and names: the file that `clustune.Model.load` reads."""
+    return json_file(f"model-{clustering_id}", models.model_file(service, clustering_id))
 
 
 @router.post("/clusterings/{clustering_id}/ranking")

@@ -12,7 +12,8 @@ from clustune.engine.problem import Definition, Problem
 from clustune.errors import NotFoundError
 from clustune.ops import versions
 from clustune.ops.service import Service
-from clustune.schemas.tables import ColumnRule, Kind
+from clustune.schemas.sessions import ProblemOptions
+from clustune.schemas.tables import ColumnRule, Kind, TableInfo
 from clustune.store import sessions
 from clustune.store.database import Connection, new_id
 from clustune.tables import Table
@@ -50,6 +51,21 @@ class Recipe:
     definition: Definition
 
 
+def engine_options(wanted: ProblemOptions) -> Options:
+    shared = wanted.model_dump(include=set(Options.model_fields))
+    return Options.model_validate(shared | {"p": wanted.exponent})
+
+
+def usual_columns(info: TableInfo, label: str | None, kinds: dict[str, Kind]) -> list[str]:
+    """Those that a problem takes unless it names its own."""
+    return [
+        column.name
+        for column in info.columns
+        if column.name != label
+        and (kinds[column.name] != "text" if column.name in kinds else column.used)
+    ]
+
+
 def define(
     service: Service,
     version_id: str,
@@ -61,11 +77,7 @@ def define(
     """Check a new problem. Nothing is stored."""
     stored = versions.table(service, version_id)
     if columns is None:
-        columns = [
-            column.name
-            for column in stored.info.columns
-            if (kinds[column.name] != "text" if column.name in kinds else column.used)
-        ]
+        columns = usual_columns(stored.info, label, kinds)
     features = [name for name in dict.fromkeys(columns) if name != label]
     selection = Selection(columns=features, label=label, kinds=kinds)
     table = stored.load(selection.needed)
@@ -103,14 +115,15 @@ def recipe(service: Service, problem_id: str) -> Recipe:
 
 
 def load(service: Service, problem_id: str) -> Problem:
-    def build() -> Problem:
-        found = recipe(service, problem_id)
-        stored = versions.table(service, found.version_id)
-        taken = found.selection.take(stored.load(found.selection.needed))
-        versions.return_memory(stored.info)
-        return Problem(found.definition, *taken)
+    key = ("problem", problem_id)
+    return service.inputs.get(key, lambda: build(service, recipe(service, problem_id)), size)
 
-    return service.inputs.get(("problem", problem_id), build, size)
+
+def build(service: Service, found: Recipe) -> Problem:
+    stored = versions.table(service, found.version_id)
+    taken = found.selection.take(stored.load(found.selection.needed))
+    versions.return_memory(stored.info)
+    return Problem(found.definition, *taken)
 
 
 def size(problem: Problem) -> int:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from clustune.engine.options import Options
 from clustune.engine.problem import Problem
 from clustune.ops import clusterings, leases, problems, search
 from clustune.ops.lookup import find_dataset, find_session, lock_session, missing, session_standing
@@ -10,7 +9,7 @@ from clustune.ops.service import Once, Service, Transaction
 from clustune.schemas.common import Page, Status
 from clustune.schemas.sessions import NewSession, SearchOptions, Session, SessionChange
 from clustune.store import clusterings as stored_clusterings
-from clustune.store import datasets, jobs, sessions
+from clustune.store import datasets, evaluations, jobs, sessions
 from clustune.store.database import Connection, Row, new_id
 from clustune.tables import giveaway_notes
 
@@ -25,8 +24,9 @@ def create(
     service.check_limit("`budget`", wanted.budget, "max_budget")
     with service.database.read() as db:
         dataset = find_dataset(db, wanted.dataset_id, wanted.dataset_version)
+    options = problems.engine_options(wanted)
     recipe, problem = problems.define(
-        service, dataset.version_id, _options(wanted), wanted.columns, wanted.label, wanted.kinds
+        service, dataset.version_id, options, wanted.columns, wanted.label, wanted.kinds
     )
     service.check_limit("The number of clusters", problem.k, "max_k")
     setup = _setup(dataset, wanted, recipe, problem)
@@ -50,11 +50,6 @@ def create(
         return describe(db, session_id)
 
     return service.write_once(once, Session, effect)
-
-
-def _options(wanted: NewSession) -> Options:
-    shared = wanted.model_dump(include=set(Options.model_fields))
-    return Options.model_validate(shared | {"p": wanted.exponent})
 
 
 def _setup(
@@ -152,5 +147,6 @@ def delete(service: Service, session_id: str) -> None:
     with service.database.write() as db:
         lock_session(db, session_id)
         problem_ids = sessions.problem_ids(db, [session_id])
+        evaluations.delete_verdicts(db, session_id)
         jobs.delete(db, session_id)
     service.forget({session_id, *problem_ids})
