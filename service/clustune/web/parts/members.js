@@ -1,0 +1,60 @@
+// One cluster up close: its name, its note and its rows.
+
+import { get, patch } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { fixed, rowNumber } from "../lib/format.js";
+import { actionForm, attempt } from "../lib/problems.js";
+import { card, heads, pager } from "./blocks.js";
+import { field, select, submitButton } from "./fields.js";
+import { clusterName } from "./marks.js";
+import { rowsTable } from "./rows.js";
+
+const PAGE = 15;
+const ORDERS = [
+  ["distance", "Most typical first"],
+  ["table", "In the table’s order"],
+];
+
+/** The address holds `offset` and `order`. `onRenamed` is called once `cluster` has changed. */
+export async function membersCard(clustering, cluster, { route, names, onRenamed }) {
+  const path = `/clusterings/${clustering.id}/clusters/${cluster.id}`;
+  const [title, saved] = [h("span", clusterName(cluster)), h("span.hint", { role: "status" })];
+  const [rows, pages] = [h("div"), pager(turn)];
+  const onchange = () => attempt(order, () => turn(0));
+  const value = route.query.order ?? "distance";
+  const order = select({ "aria-label": "Order of rows", value, onchange }, ORDERS);
+
+  async function turn(offset) {
+    const page = await get(`${path}/rows`, { offset, limit: PAGE, order: order.value });
+    const lines = page.rows.map(({ row, distance, values }) => ({
+      lead: [h("th.number", { scope: "row" }, rowNumber(row)), h("td.number.hint", fixed(distance))],
+      values,
+    }));
+    fill(rows, rowsTable("Rows of the cluster", heads("#Row", "#Distance"), names, lines));
+    pages.show(page);
+    route.remember({ offset: offset || null, order: order.value === "table" ? "table" : null });
+  }
+
+  async function save({ elements }) {
+    const change = { name: elements.name.value.trim() || null, note: elements.note.value || null };
+    Object.assign(cluster, await patch(path, change));
+    fill(title, clusterName(cluster));
+    fill(saved, "Saved");
+    onRenamed();
+  }
+
+  const form = actionForm(
+    "form.inline.naming",
+    save,
+    field("Name", h("input", { name: "name", value: cluster.name, maxlength: 200 })),
+    field("Note", h("textarea", { name: "note", rows: 1, value: cluster.note ?? "" })),
+    submitButton("Save", "button"),
+    saved,
+  );
+  form.addEventListener("input", () => fill(saved));
+  // Leaving a field saves it, so that turning to another cluster loses nothing.
+  form.addEventListener("change", () => form.requestSubmit());
+  await turn(Number(route.query.offset) || 0);
+  const about = { title, hint: cluster.description, tools: [order, pages], flush: true };
+  return card({ ...about, kind: "members" }, form, rows);
+}

@@ -1,0 +1,24 @@
+// What a session took over from another.
+
+import { h } from "../lib/dom.js";
+import { listed, whole } from "../lib/format.js";
+import { card, facts } from "./blocks.js";
+
+export const sourceName = ({ source_name: name, source_kind: kind }) =>
+  name ? `“${name}”` : kind === "import" ? "an imported session" : "an earlier session";
+
+export function reusedCard(reused) {
+  const columns = (text, names) => names.length > 0 && h("p.hint", `${text}: ${listed(names)}.`);
+  return card(
+    { title: "Taken over", hint: `From ${sourceName(reused)}` },
+    facts([
+      ["Answers", whole(reused.answers)],
+      ["Good clusterings", whole(reused.states)],
+      ["Q-values", whole(reused.q_values)],
+      ["Action advantages", whole(reused.advantages)],
+    ]),
+    columns("Columns in common", reused.columns_matched),
+    columns("Columns that are new here", reused.columns_added),
+    columns("Columns that are gone", reused.columns_dropped),
+  );
+}

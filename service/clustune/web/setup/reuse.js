@@ -1,0 +1,42 @@
+// Past sessions that fit the table. None is chosen until the analyst chooses it.
+
+import { get } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { counted, moment, percent } from "../lib/format.js";
+import { errorSlot } from "../lib/problems.js";
+import { folded, tick } from "../parts/fields.js";
+
+const MOST = 20;
+const IN_VIEW = 2;
+
+function option({ id, name, kind, label, answers, fit, reasons, created_at: when }) {
+  const title = name ?? `${kind === "import" ? "Import" : "Session"} of ${moment(when)}`;
+  const learned = label ? `label “${label}”` : counted(answers, "answer");
+  const about = [`${percent(fit)} fit, ${learned}.`, ...reasons].join(" ");
+  return tick({ type: "radio", name: "reuse", value: id }, title, about);
+}
+
+/** The element's `offer(label)` lists what fits a session with that label, or with none. */
+export function reuseChoice(dataset, draft) {
+  const element = h("fieldset", { hidden: true });
+  let asked = 0;
+  element.offer = async (label) => {
+    const turn = ++asked;
+    // The old choice is gone at once, so that it cannot be sent with another label.
+    fill(element).hidden = true;
+    const path = `/datasets/${dataset.id}/reusable`;
+    const { items, failure } = await get(path, { label, limit: MOST }).catch((error) => ({
+      items: [],
+      failure: fill(errorSlot(), error.message),
+    }));
+    if (turn !== asked || !(items.length || failure)) return;
+    const afresh = tick({ type: "radio", name: "reuse", value: "", checked: true }, "Nothing: start afresh");
+    const [first, rest] = [items.slice(0, IN_VIEW), items.slice(IN_VIEW)];
+    const more = rest.length > 0 && folded(`${rest.length} more`, rest.map(option));
+    const options = h("div.stack.options", afresh, first.map(option), more, failure);
+    fill(element, h("legend", "Build on"), options).hidden = false;
+    draft.restore(element);
+    element.querySelector(":checked").closest("details")?.setAttribute("open", "");
+  };
+  return element;
+}

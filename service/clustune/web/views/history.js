@@ -1,0 +1,98 @@
+// Every answer given and every clustering shown, to revisit or take back.
+
+import { get } from "../lib/api.js";
+import { announce, fill, h } from "../lib/dom.js";
+import { listed, moment, percent, whole } from "../lib/format.js";
+import { actionButton } from "../lib/problems.js";
+import { sessionLink } from "../lib/router.js";
+import { card, empty, heading, heads, pager, table, tag } from "../parts/blocks.js";
+import { colourOf } from "../parts/marks.js";
+import { inWords, openLog, subjectOf } from "../rating/log.js";
+
+const PAGE = 25;
+
+const openLink = (session, clustering, text = "Open") =>
+  clustering && h("a", { href: sessionLink(session.id, "result", { clustering }) }, text);
+
+function answerRow(entry, session, log) {
+  const { answer } = entry;
+  const words = inWords(answer);
+  const undo = async () => {
+    await log.undo(entry);
+    const undone = answerRow(entry, session, log);
+    row.replaceWith(undone);
+    undone.closest(".scroll").focus();
+    announce(`Undone: ${words}`);
+  };
+  const by = [moment(entry.created_at), entry.analyst].filter(Boolean).join(" · ");
+  const row = h(
+    "tr",
+    h("th.wrap", { scope: "row" }, h(entry.undone_at ? "s" : "span", words), h("p.hint", by)),
+    h(
+      "td.actions",
+      openLink(session, subjectOf(answer)),
+      openLink(session, answer.worse, "The other"),
+      entry.undone_at ? tag("Undone") : actionButton("button.small", "Undo", undo),
+    ),
+  );
+  return row;
+}
+
+function sizeStrip(clusters) {
+  const label = `Sizes: ${listed(clusters.map((cluster) => whole(cluster.size)))}`;
+  const pieces = clusters.map(({ id, size }) =>
+    h("span", { style: { flex: size, background: colourOf(id) } }),
+  );
+  return h("div.strip", { role: "img", "aria-label": label, title: label }, pieces);
+}
+
+function clusteringRow(clustering, session, log) {
+  const { id, clusters, weights, dataset_version: version } = clustering;
+  const stars = log.latest({ kind: "rating", clustering_id: id })?.answer.rating;
+  const heaviest = Object.entries(weights)
+    .sort(([, one], [, other]) => other - one)
+    .slice(0, 3)
+    .map(([name, weight]) => `${name} ${percent(weight)}`)
+    .join(", ");
+  return h(
+    "tr",
+    h("th", { scope: "row" }, `${clusters.length} clusters`, sizeStrip(clusters)),
+    h("td.wrap", h("span.clamp", { title: heaviest }, heaviest)),
+    h(
+      "td.actions",
+      id === session.best?.id && tag("Best", "good"),
+      version !== session.dataset_version && tag(`Version ${version}`),
+      stars && tag(`${stars} ★`, "warn"),
+      openLink(session, id),
+    ),
+  );
+}
+
+export async function historyView(route, { session }) {
+  const log = await openLog(session.id);
+  const [list, pages] = [h("div"), pager(turn)];
+
+  async function turn(offset) {
+    const page = await get(`/sessions/${session.id}/clusterings`, { offset, limit: PAGE });
+    const rows = page.items.map((clustering) => clusteringRow(clustering, session, log));
+    fill(list, table("Clusterings", heads("Clustering", "Heaviest columns", "_Actions"), rows));
+    pages.show(page);
+    route.remember({ offset: offset || null });
+  }
+
+  await turn(Number(route.query.offset) || 0);
+  const rows = log.entries.toReversed().map((entry) => answerRow(entry, session, log));
+  const answers = rows.length
+    ? table("Answers", heads("Answer", "_Actions"), rows)
+    : empty("No answers yet", "Ratings and remarks will be listed here.");
+  const content = h(
+    "div.page",
+    heading("History", "Newest first. Undoing an answer makes the search go on without it."),
+    h(
+      "div.columns",
+      card({ title: "Clusterings", tools: pages, flush: true }, list),
+      card({ title: "Answers", flush: true }, answers),
+    ),
+  );
+  return { title: "History", content };
+}

@@ -1,0 +1,164 @@
+// Rating: show a proposal, take an answer, show the next.
+// In the address, `on` holds a clustering on screen, `with` its rival, and `pair` the layout.
+
+import { get, post } from "../lib/api.js";
+import { announce, fill, h } from "../lib/dom.js";
+import { isWorking } from "../lib/follow.js";
+import { counted } from "../lib/format.js";
+import { actionButton, sentence } from "../lib/problems.js";
+import { sessionLink } from "../lib/router.js";
+import { empty } from "../parts/blocks.js";
+import { sourceName } from "../parts/reused.js";
+import { answerBar } from "../rating/bar.js";
+import { detailBoard, pairBoard } from "../rating/boards.js";
+import { inWords, openLog, subjectOf } from "../rating/log.js";
+import { remarksOn } from "../rating/remarks.js";
+import { listenForKeys } from "../rating/shortcuts.js";
+
+const WAIT_SECONDS = 20;
+
+export async function rateView(route, { session, dataset }) {
+  const { query, signal } = route;
+  const path = `/sessions/${session.id}`;
+  const log = await openLog(session.id);
+  const stage = h("div.stage", empty("Finding groupings…", "This takes a few seconds at most."));
+  const bar = answerBar({ rate, prefer, skip, undo: () => undo(log.latest()), compare });
+  /** The clustering on screen, and the one beside it while two are shown. */
+  let [shown, other, remarks] = [null, null, null];
+
+  const clustering = (id, against) => get(`/clusterings/${id}`, { against }, signal);
+  const comparable = (best) => best && best.id !== shown?.id;
+  const otherId = () => shown?.rival?.id ?? query.with ?? (comparable(session.best) && session.best.id);
+
+  async function proposed() {
+    for (;;) {
+      const wait = { wait: WAIT_SECONDS };
+      const asked = [get(`${path}/proposal`, wait, signal), get(path, wait, signal)];
+      const [proposal, latest] = await Promise.all(asked);
+      session = latest;
+      if (proposal) return proposal;
+      if (isWorking(session) || session.proposal_id) continue;
+      // A search by label proposes nothing, but its best can be judged all the same.
+      return session.label && session.status === "finished" ? clustering(session.best.id) : null;
+    }
+  }
+
+  async function held() {
+    // A clustering of an earlier version of the table cannot be compared with the favourite.
+    return clustering(query.on, session.best?.id).catch(() => clustering(query.on));
+  }
+
+  async function load() {
+    stage.ariaBusy = "true";
+    try {
+      shown = await (query.on ? held() : proposed());
+      await draw();
+    } catch (error) {
+      if (signal.aborted) return;
+      shown = other = null;
+      const again = actionButton("button.primary", "Try again", next);
+      fill(stage, empty("No proposal could be fetched", sentence(error.message), again));
+      showBar();
+    } finally {
+      stage.ariaBusy = null;
+    }
+  }
+
+  async function draw() {
+    const paired = otherId() && (query.pair ? query.pair === "yes" : shown?.rival);
+    other = shown && paired ? (shown.rival ?? (await clustering(otherId(), shown.id))) : null;
+    remarks = shown && remarksOn(shown, { log, give: remark, undo });
+    const context = { session, dataset, remarks };
+    const hadFocus = stage.contains(document.activeElement);
+    if (!shown) fill(stage, nothingToRate());
+    else fill(stage, other ? pairBoard(shown, other, context) : detailBoard(shown, context));
+    if (hadFocus) stage.closest("main")?.focus({ preventScroll: true });
+    Object.assign(stage.dataset, { clustering: shown?.id ?? "", answers: session.answers });
+    showBar();
+    if (shown) announce(spoken());
+  }
+
+  function spoken() {
+    const descriptions = shown.clusters.slice(0, 5).map((cluster) => cluster.description);
+    const what = other ? "Two clusterings to compare" : counted(shown.clusters.length, "cluster");
+    return `After ${counted(session.answers, "answer")}. ${what}: ${descriptions.join("; ")}.`;
+  }
+
+  function showBar() {
+    const can = { canAnswer: shown, canCompare: shown && otherId(), canUndo: log.latest() };
+    bar.show({ session, paired: Boolean(other), ...can });
+  }
+
+  function nothingToRate() {
+    const result = h("a.button", { href: sessionLink(session.id, "result") }, "See the result");
+    const resume = actionButton("button.primary", "Resume", () => post(`${path}/resume`).then(next));
+    if (session.status === "failed") return empty("The search failed", session.error, resume);
+    if (session.status === "paused") return empty("This session is paused", null, [resume, result]);
+    result.classList.add("primary");
+    return empty("Nothing is left to rate", session.outlook?.advice, result);
+  }
+
+  function next() {
+    route.remember({ on: null, with: null, pair: null });
+    return load();
+  }
+
+  async function answer(said, words = inWords(said)) {
+    await log.give(said);
+    bar.say(`Last answer: ${words}`);
+    await next();
+  }
+
+  function rate(rating) {
+    return answer({ kind: "rating", clustering_id: shown.id, rating });
+  }
+
+  function skip() {
+    return answer({ kind: "skip", clustering_id: shown.id });
+  }
+
+  function prefer(side) {
+    const [better, worse] = side === "B" ? [other.id, shown.id] : [shown.id, other.id];
+    const tie = side === "T";
+    return answer({ kind: "preference", better, worse, tie }, tie ? "a tie" : `${side} is better`);
+  }
+
+  function compare() {
+    route.remember({ pair: other ? "no" : "yes" });
+    return draw();
+  }
+
+  /** The server moves on after any answer, so the address holds what is on screen. */
+  function noted(text, change) {
+    if (shown) route.remember({ on: shown.id, with: shown.rival?.id ?? query.with });
+    session.answers += change;
+    bar.say(text);
+    announce(text);
+    remarks?.refresh();
+    showBar();
+  }
+
+  async function remark(said) {
+    await log.give(said);
+    noted(`Noted: ${inWords(said, shown)}. Rate or skip to go on.`, +1);
+  }
+
+  /** Taking back a judgement of a whole clustering brings that clustering back. */
+  async function undo(entry) {
+    const said = entry.answer;
+    await log.undo(entry);
+    noted(`Undone: ${inWords(said, shown)}`, -1);
+    if (["rating", "skip", "preference"].includes(said.kind)) {
+      route.remember({ on: subjectOf(said), with: said.worse, pair: said.worse && "yes" });
+      session = await get(path, { wait: WAIT_SECONDS }, signal);
+      await load();
+    } else if (!shown) await next();
+  }
+
+  const content = h("div.rating", h("h1.unseen", "Rate this clustering"), stage, bar);
+  if (session.reused) bar.say(`Building on ${sourceName(session.reused)}`);
+  listenForKeys(content, signal);
+  showBar();
+  load();
+  return { title: "Rate", content };
+}

@@ -1,0 +1,121 @@
+// The best clustering, or with `clustering` in the address an earlier one: to name and download.
+
+import { download, get } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { isWorking } from "../lib/follow.js";
+import { counted, fixed, moment } from "../lib/format.js";
+import { withMenu } from "../lib/popovers.js";
+import { attempt } from "../lib/problems.js";
+import { sessionLink } from "../lib/router.js";
+import { card, heading, notice } from "../parts/blocks.js";
+import { changes } from "../parts/changes.js";
+import { FORMATS } from "../parts/fields.js";
+import { indexFacts } from "../parts/indices.js";
+import { clusterOf } from "../parts/marks.js";
+import { membersCard } from "../parts/members.js";
+import { profileGrid, profileKey } from "../parts/profiles.js";
+import { scatter } from "../parts/scatter.js";
+import { verdictNotice } from "../parts/verdict.js";
+import { weightBars } from "../parts/weights.js";
+import { noResultYet } from "./session.js";
+
+function downloads(clustering) {
+  const button = h("button.primary", "Download");
+  const item = (text, what, query) => {
+    const fetchFile = () => download(`/clusterings/${clustering.id}/${what}`, query);
+    return h("button", { onclick: () => attempt(button, fetchFile) }, text);
+  };
+  return withMenu(button, "Download", () => [
+    FORMATS.map(([format, name]) => item(`Rows with their clusters (${name})`, "export", { format })),
+    h("hr"),
+    FORMATS.map(([format, name]) => item(`Cluster profiles (${name})`, "profiles", { format })),
+    h("hr"),
+    item("Model (JSON)", "model"),
+  ]);
+}
+
+function standing(clustering, session, route) {
+  const to = (tab, text) => h("a", { href: sessionLink(session.id, tab) }, text);
+  if (clustering.id !== session.best.id) {
+    const found = `Found ${moment(clustering.created_at)}, this is not the session’s best. `;
+    return notice(found, to("result", "See the best"));
+  }
+  if (isWorking(session)) {
+    const again = h("button.small", { onclick: route.reload }, "Show the latest");
+    return notice("The search is still running, so this is the best so far. ", again);
+  }
+  if (session.label) return verdictNotice(session);
+  return session.outlook?.more_answers_help && notice(session.outlook.advice, " ", to("rate", "Rate more"));
+}
+
+export async function resultView(route, { session, dataset }) {
+  if (!session.best) return noResultYet("Result", session);
+  const id = route.query.clustering ?? session.best.id;
+  const isBest = id === session.best.id;
+  let clustering = await get(`/clusterings/${encodeURIComponent(id)}`);
+  const version = clustering.dataset_version;
+  if (version !== dataset.version) dataset = await get(`/datasets/${dataset.id}`, { version });
+  else if (!isBest) clustering = await get(`/clusterings/${id}`, { against: session.best.id });
+
+  const [grid, members] = [h("div.rows"), h("div")];
+  const asked = clustering.clusters.find((cluster) => `${cluster.id}` === route.query.cluster);
+  let chosen = (asked ?? clustering.clusters[0]).id;
+  const plot = scatter(clustering, onPick);
+
+  function showGrid() {
+    const { scrollTop = 0, scrollLeft = 0 } = grid.firstChild ?? {};
+    fill(grid, profileGrid(clustering, { onPick })).firstChild.highlight(chosen);
+    grid.firstChild.scrollTo(scrollLeft, scrollTop);
+  }
+
+  async function showMembers() {
+    const cluster = clusterOf(clustering, chosen);
+    const names = dataset.columns.map((column) => column.name);
+    const made = await membersCard(clustering, cluster, { route, names, onRenamed: showGrid });
+    if (cluster.id === chosen) fill(members, made);
+  }
+
+  function onPick(cluster) {
+    chosen = cluster;
+    route.remember({ cluster, offset: null });
+    grid.firstChild.highlight(cluster);
+    const work = () => showMembers().then(() => members.scrollIntoView({ block: "nearest" }));
+    attempt(grid.querySelector("[aria-pressed=true]"), work);
+  }
+
+  showGrid();
+  await showMembers();
+  const basis = session.label
+    ? `learned from “${session.label}” · reward ${fixed(clustering.reward)}`
+    : `learned from ${counted(session.answers, "answer")}`;
+  const judge = h("a.button", { href: sessionLink(session.id, "rate", { on: id }) }, "Rate this one");
+  const title = isBest ? "Result" : "An earlier clustering";
+  const clusters = counted(clustering.clusters.length, "cluster");
+  const content = h(
+    "div.page.result",
+    heading(title, `${counted(dataset.row_count, "row")} · ${basis}`, [judge, downloads(clustering)]),
+    await standing(clustering, session, route),
+    h(
+      "div.columns.wide-first",
+      card(
+        { title: clusters, hint: "Click one to name it", tools: profileKey(), flush: true },
+        grid,
+      ),
+      card({ title: "Map of the rows", kind: "map" }, plot),
+    ),
+    members,
+    h(
+      "div.columns",
+      card(
+        { title: "Weights", hint: "How much each column counts in the distance" },
+        weightBars(clustering.weights),
+      ),
+      h(
+        "div.stack",
+        card({ title: "Validity", hint: "Under these weights" }, indexFacts(clustering.indices)),
+        clustering.comparison && card({ title: "Against the best" }, changes(clustering, session.best)),
+      ),
+    ),
+  );
+  return { title, content };
+}

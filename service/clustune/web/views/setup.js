@@ -1,0 +1,117 @@
+// A table as it was read, and the choices that start a session on it.
+
+import { get, post } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { counted, rowNumber } from "../lib/format.js";
+import { actionForm, errorSlot } from "../lib/problems.js";
+import { sessionLink } from "../lib/router.js";
+import { card, heading, heads, notes } from "../parts/blocks.js";
+import { field, filledIn, numberInput, select, submitButton, tick } from "../parts/fields.js";
+import { rowsTable } from "../parts/rows.js";
+import { APPLIES, advancedOptions } from "../setup/advanced.js";
+import { chosenColumns, columnsCard } from "../setup/columns.js";
+import { openDraft } from "../setup/draft.js";
+import { reuseChoice } from "../setup/reuse.js";
+
+const PREVIEW_ROWS = 6;
+
+function preview(dataset, rows) {
+  const names = dataset.columns.map((column) => column.name);
+  const lines = rows.map((values, at) => ({
+    lead: h("th.number", { scope: "row" }, rowNumber(at)),
+    values,
+  }));
+  const about = { title: "Preview", hint: "The first rows, as they were read", flush: true };
+  return card(about, rowsTable("Preview", heads("#Row"), names, lines));
+}
+
+function questions(dataset) {
+  const way = (value, label, hint) =>
+    tick({ type: "radio", name: "learn", value, checked: value === "ratings" }, label, hint);
+  const labels = dataset.columns.map(({ name, distinct }) => [
+    name,
+    `${name} (${counted(distinct, "value")})`,
+  ]);
+  return [
+    h(
+      "fieldset",
+      h("legend", "Learn from"),
+      h(
+        "div.stack.options",
+        way("ratings", "My ratings", "You judge about ten groupings."),
+        way("label", "A label column", "Clusters are tuned to separate its values."),
+      ),
+    ),
+    field("Label", select({ name: "label", required: true }, [["", "Choose…"], ...labels])),
+    h(
+      "div.fields",
+      field("Number of clusters", numberInput("k", { min: 2, placeholder: "Automatic" })),
+      field("Session name", h("input", { name: "name", maxlength: 200, placeholder: "Optional" })),
+    ),
+  ];
+}
+
+export async function setupView(route) {
+  const path = `/datasets/${route.id}`;
+  const [dataset, { rows }] = await Promise.all([get(path), get(`${path}/rows`, { limit: PREVIEW_ROWS })]);
+  const draft = openDraft(dataset);
+  const [columns, reuse] = [columnsCard(dataset, draft), reuseChoice(dataset, draft)];
+  let label = null;
+
+  async function start() {
+    const { learn, ...options } = filledIn(form);
+    const session = await post("/sessions", {
+      dataset_id: dataset.id,
+      dataset_version: dataset.version,
+      representations: draft.representations,
+      ...chosenColumns(dataset, draft, label),
+      ...options,
+    });
+    // Reuse is chosen anew for each session.
+    delete draft.values.reuse;
+    draft.save();
+    const [tab, query] = learn === "label" ? ["search", { then: "result" }] : ["rate"];
+    route.go(sessionLink(session.id, tab, query));
+  }
+
+  function adapt() {
+    const values = filledIn(form);
+    for (const [name, applies] of Object.entries(APPLIES)) {
+      const control = form.elements[name];
+      control.closest(".field").hidden = control.disabled = !applies(values);
+    }
+    const chosen = filledIn(form).label;
+    if (chosen === label) return;
+    columns.setLabel((label = chosen));
+    reuse.offer(label);
+  }
+
+  const form = actionForm(
+    "form.stack",
+    start,
+    questions(dataset),
+    errorSlot(),
+    submitButton("Start", "button.primary.large"),
+    reuse,
+    advancedOptions(dataset, draft),
+  );
+  form.addEventListener("input", () => {
+    adapt();
+    draft.values = filledIn(form);
+    draft.save();
+  });
+  draft.restore(form);
+  adapt();
+
+  const size = `${counted(dataset.row_count, "row")} · ${counted(dataset.column_count, "column")}`;
+  const content = h(
+    "div.page",
+    heading(dataset.name, dataset.version > 1 ? `${size} · version ${dataset.version}` : size),
+    h(
+      "div.columns.wide-first",
+      h("div.stack", notes(dataset.notes), preview(dataset, rows), columns),
+      card({ title: "New session", kind: "first" }, form),
+    ),
+  );
+  return { title: "Set-up", place: dataset.name, content };
+}
