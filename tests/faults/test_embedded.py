@@ -1,0 +1,40 @@
+"""The server that holds its own database and worker."""
+
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.calls import Api
+from tests.faults.rig import Rig
+from tests.faults.team import HURRIED
+from tests.faults.work import Work
+from tests.servers import Server, eventually
+
+
+def test_a_killed_server_goes_on_where_it_was(tmp_path, calm):
+    rig = Rig(tmp_path)
+    with rig.fit(Server(**HURRIED)) as server, Api(server.url) as api:
+        work = Work(api).get_under_way(rig)
+        server.kill()
+        # Once more, with a transaction open.
+        rig.release()
+        rig.turn_on("hold-saving")
+        server.start()
+        eventually(lambda: any(map(rig.is_holding, [work.rated, *work.searches])))
+        server.kill()
+        rig.reset()
+        server.start()
+        assert work.finish() == calm
+
+
+def test_sigterm_answers_waiters_and_leaves_no_lease_to_wait_for(tmp_path, calm):
+    rig = Rig(tmp_path)
+    server = rig.fit(Server(**HURRIED | {"lease_seconds": 3600}))
+    with server, Api(server.url) as api, ThreadPoolExecutor(1) as pool:
+        work = Work(api).get_under_way(rig)
+        waiter = pool.submit(api.read, f"/sessions/{work.searches[0]}", wait=170)
+        eventually(lambda: "clustune_open_waits 1" in api.get("/metrics").text)
+        assert server.stop(signal.SIGTERM) == 0
+        assert waiter.result()["status"] == "running"
+        assert "Traceback" not in server.log
+        server.start()
+        assert work.finish() == calm
