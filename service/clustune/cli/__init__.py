@@ -1,25 +1,56 @@
 """The command line. Commands import what they need when they run, so that `--help` is instant."""
 
+import shlex
+import signal
 import sys
+from collections.abc import Sequence
 
 import typer
 
-from clustune.cli import admin
-from clustune.errors import ClustuneError
+from clustune.cli import admin, datasets, judging, offline, results, sessions
+from clustune.cli.terminal import plain
+from clustune.errors import AmbiguousInputError, ClustuneError
 
 app = typer.Typer(
-    help="Adaptive clustering: learns the weights of a distance from labels or a few ratings.",
-    no_args_is_help=True,
+    help="Adaptive clustering: learns the weights of a distance from labels or a few ratings.\n\n"
+    "New here? Try `clustune demo`, or `clustune fit table.csv --label COLUMN -o clusters.csv`.",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.add_typer(admin.commands)
+for module in (offline, datasets, sessions, results, judging, admin):
+    app.add_typer(module.commands)
 app.add_typer(admin.token_commands, name="token")
 
 
-def main() -> None:
+class _Unwanted:
+    """An import finder that refuses what pyarrow and httpx load whenever they can. No command
+    uses either module, and they cost up to half a second."""
+
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name in ("pandas", "httpx._main"):
+            raise ModuleNotFoundError(name=name)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Returns the exit status."""
     try:
-        app(prog_name="clustune")
-    except ClustuneError as error:
-        sys.exit(f"Error: {error}")
+        return app(arguments or ["--help"], prog_name="clustune", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        message, status = f"{error.format_message()} See --help.", error.exit_code
+    except AmbiguousInputError as error:
+        flag = f"--{error.option.replace('_', '-')}"
+        choices = " or ".join(f"{flag} {shlex.quote(choice)}" for choice in error.choices[:6])
+        message, status = f"{error} Here: {choices or flag}", 1
+    except (ClustuneError, OSError) as error:
+        message, status = str(error), 1
+    print(f"Error: {plain(message)}", file=sys.stderr)
+    return status
+
+
+def main() -> None:
+    sys.meta_path.insert(0, _Unwanted())
+    # As an exception, so that drafts of files and temporary databases are removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,43 @@
+"""Commands that score searches on rows that they never saw."""
+
+from typing import Annotated
+
+from typer import Option, Typer
+
+from clustune.cli import finding, views
+from clustune.cli.options import AsJson, DatasetRef, Problem, Server, SessionRef, gathering, given
+from clustune.cli.terminal import report
+
+commands = Typer()
+
+
+@commands.command()
+@gathering
+def verdict(client: Server, session: SessionRef, as_json: AsJson = False) -> None:
+    """Say whether a labelled session's result holds on unseen rows."""
+    report(client.verdict(finding.session(client, session)), as_json, views.verdict)
+
+
+@commands.command()
+@gathering
+def evaluate(
+    client: Server,
+    problem: Problem,
+    dataset: DatasetRef,
+    label: Annotated[str, Option(help="The column that holds the classes.", metavar="NAME")],
+    strategies: Annotated[
+        list[str] | None, Option("--strategy", help="By default adaptive. Repeatable.")
+    ] = None,
+    folds: Annotated[int | None, Option(help="10 unless set.")] = None,
+    repeats: Annotated[int | None, Option(help="1 unless set.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Cross-validate strategies against equal weights."""
+    plan = given(strategies=strategies, folds=folds, repeats=repeats)
+    started = client.evaluate(finding.dataset(client, dataset), label, **plan, **problem)
+    try:
+        report(client.wait_for_evaluation(started), as_json, views.evaluation)
+    except KeyboardInterrupt:
+        # No command comes back to an evaluation, so it would only keep the workers busy.
+        client.delete_evaluation(started)
+        raise

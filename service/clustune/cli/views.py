@@ -1,0 +1,151 @@
+"""How each kind of answer reads in a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from clustune.cli.terminal import Screen
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+    from clustune.schemas.clusterings import Clustering
+    from clustune.schemas.datasets import Dataset, DatasetSummary
+    from clustune.schemas.evaluations import Evaluation, Verdict
+    from clustune.schemas.refreshes import Refresh
+    from clustune.schemas.reuse import Candidate
+    from clustune.schemas.sessions import Session
+
+_LISTED_COLUMNS = 50
+_LISTED_WEIGHTS = 6
+_PROFILED_COLUMNS = 4
+_SMALLEST_WEIGHT = 0.005
+
+
+def _when(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
+def _titled(kind: str, thing: DatasetSummary | Session) -> str:
+    return f"{kind} {thing.id}" + (f" ({thing.name})" if thing.name else "")
+
+
+def dataset(screen: Screen, shown: Dataset) -> None:
+    size = f"{shown.row_count:,} rows, {shown.column_count:,} columns"
+    screen.line(f"{_titled('Dataset', shown)}, version {shown.version}: {size}")
+    screen.table(
+        ["Column", "Kind", "Missing", "Distinct", "Used"],
+        (
+            [c.name, c.kind, c.missing, c.distinct, "yes" if c.used else f"no: {c.reason}"]
+            for c in shown.columns[:_LISTED_COLUMNS]
+        ),
+        whole=0,
+    )
+    if (more := shown.column_count - _LISTED_COLUMNS) > 0:
+        screen.line(f"and {more:,} more, which --json lists")
+    screen.lines(shown.notes, "Note: ")
+
+
+def datasets(screen: Screen, shown: Sequence[DatasetSummary]) -> None:
+    if not shown:
+        return screen.line("No datasets yet. Add one with `clustune upload FILE`.")
+    return screen.table(
+        ["Id", "Name", "Version", "Rows", "Columns", "Created"],
+        (
+            [d.id, d.name, d.version, d.row_count, d.column_count, _when(d.created_at)]
+            for d in shown
+        ),
+    )
+
+
+def session(screen: Screen, shown: Session) -> None:
+    taught = f"label {shown.label}" if shown.label else f"{shown.answers:,} answers"
+    screen.line(
+        f"{_titled('Session', shown)}: {shown.status.replace('_', ' ')}, {taught}, "
+        f"{shown.evaluations:,} of {shown.budget:,} evaluations"
+    )
+    if reused := shown.reused:
+        screen.line(f"It starts from {reused.source_name or reused.source_id}.")
+    screen.lines(shown.notes, "Note: ")
+    screen.lines(filter(None, [shown.error, shown.outlook.advice if shown.outlook else None]))
+
+
+def sessions(screen: Screen, shown: Sequence[Session]) -> None:
+    if not shown:
+        return screen.line("No sessions yet. Begin one with `clustune start DATASET`.")
+    return screen.table(
+        ["Id", "Name", "Status", "Label", "Answers", "Reward", "Created"],
+        (
+            [
+                *(s.id, s.name, s.status.replace("_", " "), s.label, s.answers),
+                *(s.best and s.best.reward, _when(s.created_at)),
+            ]
+            for s in shown
+        ),
+    )
+
+
+def clustering(screen: Screen, shown: Clustering) -> None:
+    screen.line(f"Clustering {shown.id}, reward {shown.reward:.3f}")
+    clusters(screen, shown)
+
+
+def clusters(screen: Screen, shown: Clustering) -> None:
+    """The weights, each cluster in words, and the columns in which the clusters differ most."""
+    weights = sorted(shown.weights.items(), key=lambda pair: -pair[1])
+    heavy = [pair for pair in weights[:_LISTED_WEIGHTS] if pair[1] >= _SMALLEST_WEIGHT]
+    listed = [f"{name} {weight:.0%}" for name, weight in heavy]
+    if (rest := sum(weight for _, weight in weights[len(heavy) :])) >= _SMALLEST_WEIGHT:
+        listed.append(f"{len(weights) - len(heavy):,} others {rest:.0%}")
+    screen.line(f"Weights: {', '.join(listed)}")
+    order = sorted(range(len(shown.clusters)), key=lambda at: shown.clusters[at].id)
+    ordered = [shown.clusters[at] for at in order]
+    screen.line()
+    screen.table(
+        ["Id", "Rows", "Name", "Description"],
+        ([str(c.id), c.size, c.name, c.description] for c in ordered),
+        whole=2,
+    )
+    profiled = shown.columns[:_PROFILED_COLUMNS]
+    rows = [[str(shown.clusters[at].id), *(c.clusters[at].text for c in profiled)] for at in order]
+    screen.line()
+    screen.table(
+        ["Id", *(column.name for column in profiled)],
+        [*rows, ["all", *(column.overall.text for column in profiled)]],
+    )
+
+
+def refresh(screen: Screen, shown: Refresh) -> None:
+    screen.line(f"Version {shown.from_version} to {shown.to_version}. {shown.summary}")
+    screen.table(
+        ["Id", "Before", "After", "Name", "Change"],
+        ([str(c.id), c.size_before, c.size_after, c.name, c.summary] for c in shown.clusters),
+        whole=3,
+    )
+    screen.lines(shown.notes, "Note: ")
+
+
+def candidates(screen: Screen, shown: Sequence[Candidate]) -> None:
+    if not shown:
+        return screen.line("No earlier session shares columns with this dataset.")
+    return screen.table(
+        ["Id", "Name", "Fit", "Why"], ([c.id, c.name, c.fit, " ".join(c.reasons)] for c in shown)
+    )
+
+
+def evaluation(screen: Screen, shown: Evaluation) -> None:
+    report = shown.report
+    screen.line(
+        f"Evaluation {shown.id}: {shown.status}, {report.folds_done} folds of {report.rows:,} rows"
+    )
+    rows = []
+    for each in sorted(report.results, key=lambda result: result.measure):
+        gap = each.against_equal_weights
+        against = gap and f"{gap.outcome.replace('_', ' ')} (p = {gap.corrected_p_value:.2g})"
+        rows.append([each.measure, each.contender, each.mean, each.deviation, against])
+    screen.table(["Measure", "Contender", "Mean", "Deviation", "Against equal weights"], rows)
+
+
+def verdict(screen: Screen, shown: Verdict) -> None:
+    screen.line(shown.result.summary if shown.result else f"The check is {shown.status}.")

@@ -1,0 +1,52 @@
+"""The fields of the API's request bodies, as keyword arguments. The server checks them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+from clustune.engine.options import ClustererName, Representation, StrategyName
+from clustune.schemas.sessions import Metric
+from clustune.schemas.tables import Kind
+
+
+class _Problem(TypedDict, total=False):
+    dataset_version: int | None
+    name: str | None
+    k: int | None
+    columns: Sequence[str] | None
+    kinds: Mapping[str, Kind]
+    metric: Metric
+    p: float | None
+    clusterer: ClustererName
+    threshold: float | None
+    neighbours: int | None
+    representations: Sequence[Representation | Mapping[str, Any]]
+    beam_width: int | None
+    seed: int
+    budget: int
+
+
+class Searching(_Problem, total=False):
+    """Of `NewSession`."""
+
+    label: str | None
+    strategy: StrategyName
+    label_share: float
+    proposals: Literal["single", "pairs"]
+
+
+class Evaluating(_Problem, total=False):
+    """Of `NewEvaluation`."""
+
+    strategies: Sequence[StrategyName]
+    folds: int
+    repeats: int
+
+
+class Querying(TypedDict, total=False):
+    """Of `RankingQuery`."""
+
+    query: Mapping[str, Any]
+    row: int
+    limit: int
+    p: float
+    scaled: bool

@@ -1,0 +1,83 @@
+"""A downloaded model, which assigns new rows with no server."""
+
+from typing import Self, Unpack
+
+import orjson
+from pydantic import ValidationError
+
+from clustune.engine import model as engine
+from clustune.errors import InvalidInputError
+from clustune.files import Target, check_apart, format_of, replacing
+from clustune.schemas.predictions import Prediction
+from clustune.schemas.tables import ColumnRule, ExportFormat, ReadOptions
+from clustune.sources import Data, FilePath, Reading, checked, describe, open_file, opened
+from clustune.tables import Limits, read_columns
+from clustune.tables.assigned import export_assigned, prediction_fields
+from clustune.tables.formats import read_cells
+
+
+class _Stored(engine.Model, frozen=True):
+    rules: tuple[ColumnRule, ...]
+
+
+class Model:
+    """One clustering's scaling, weights, centres and names."""
+
+    def __init__(self, content: str | bytes) -> None:
+        """From the JSON itself. `load` takes a path."""
+        try:
+            self._stored = _Stored.model_validate_json(content)
+        except ValidationError as error:
+            raise InvalidInputError(
+                f"This is not a model that Clustune can read. {describe(error)} Get one with "
+                "`clustune export --what model`."
+            ) from None
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        with open_file(path) as file:
+            return cls(file.read())
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that new rows must have."""
+        return list(self._stored.space.inputs)
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return dict(zip(self._stored.space.names, self._stored.weights, strict=True))
+
+    @property
+    def names(self) -> dict[int, str]:
+        """The clusters' names by id."""
+        return dict(self._stored.names)
+
+    def predict(self, data: Data, **reading: Unpack[Reading]) -> Prediction:
+        """What the server answers for the same rows. Labels are the nearest centroid's."""
+        options = checked(ReadOptions, reading)
+        with opened(data) as source:
+            columns = read_columns(self._stored.rules, source.readable(), source.filename, options)
+        fields = prediction_fields(self._stored.predict(columns), self.names)
+        # Through JSON, so that float32 distances get the very digits that the server sends.
+        as_sent = orjson.dumps(fields, option=orjson.OPT_SERIALIZE_NUMPY)
+        return Prediction.model_validate_json(as_sent)
+
+    def export_predictions(
+        self,
+        data: Data,
+        to: Target,
+        file_format: ExportFormat | None = None,
+        **reading: Unpack[Reading],
+    ) -> None:
+        """Write the rows as they came, with what `predict` finds beside them."""
+        options, chosen = checked(ReadOptions, reading), format_of(to, file_format)
+        check_apart(data, to)
+        with opened(data) as source:
+            rows = source.readable(), source.filename, options, Limits()
+            predicted = self._stored.predict(read_columns(self._stored.rules, *rows))
+            content = export_assigned(read_cells(*rows, ()), predicted, self.names, chosen)
+        with replacing(to) as file:
+            file.writelines(content)
+
+    def __repr__(self) -> str:
+        return f"<Model of {len(self._stored.ids)} clusters on {len(self.columns)} columns>"
