@@ -105,6 +105,11 @@ def test_graphs_equal_their_definitions(options, seed):
     assert adjusted_rand_score(expected, cluster(problem).assignments) == 1
 
 
+def test_a_setting_that_joins_all_rows_is_pointed_out():
+    problem = define([number("x", range(9))], k=2, clusterer="knn_graph", neighbours=3)
+    assert "joins all rows: lower `neighbours`" in problem.definition.notes[0]
+
+
 def test_a_tiny_threshold_gives_a_bounded_number_of_clusters():
     columns = numbers(np.random.default_rng(0).random((300, 3)))
     problem = define(columns, k=2, clusterer="nearest_neighbour", threshold=1e-9)
@@ -160,6 +165,7 @@ def test_more_clusters_alone_win_no_reward():
     [
         (5_001, {"clusterer": "knn_graph"}, "at most 5,000 rows"),
         (1_000_001, {"clusterer": "split_merge"}, "at most 1,000,000 rows"),
+        (9, {"clusterer": "nearest_neighbour", "threshold": 5}, "would join all rows"),
         (9, {"threshold": 1}, "kmeans clusterer has no `threshold`"),
         (9, {"clusterer": "nearest_neighbour", "neighbours": 1}, "no `neighbours`"),
         (9, {"clusterer": "knn_graph", "neighbours": 101}, "at most 100"),

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from clustune.engine.arrays import Ints, Rows
-from clustune.engine.clusterers import GRAPH_CLUSTERERS, check_clusterer
+from clustune.engine.clusterers import GRAPH_CLUSTERERS, check_clusterer, clusterer_for
 from clustune.engine.clusterers.graphs import separate_groups
 from clustune.engine.columns import CategoryColumn, Column
 from clustune.engine.features import CategoryFeature
@@ -81,7 +81,7 @@ class Problem:
             k, k_source = _natural_k(points, options)
             notes.append(f"No k was given: {k} {_REASONS[k_source]}. Answers may favour another.")
         if options.clusterer == "split_merge" or options.threshold or options.neighbours:
-            notes.append(f"The {options.clusterer} clusterer finds its own number of clusters.")
+            notes.append(_own_k_note(points, options, k))
         definition = Definition(
             options=options,
             space=space,
@@ -132,6 +132,18 @@ def _natural_k(points: Points, options: Options) -> tuple[int, KSource]:
             return groups, "graph"
     rng = np.random.default_rng(options.seed)
     return best_k_by_silhouette(points, options.p, rng), "silhouette"
+
+
+def _own_k_note(points: Points, options: Options, k: int) -> str:
+    note = f"The {options.clusterer} clusterer finds its own number of clusters."
+    if options.clusterer not in GRAPH_CLUSTERERS:
+        return note
+    equal = np.full(points.feature_count, 1 / points.feature_count)
+    fit = clusterer_for(options)(points, equal, points.as_centres(np.arange(k)))
+    if len(fit.centres) > 1:
+        return f"{note} Under equal weights it finds {len(fit.centres)}."
+    setting = "threshold" if options.threshold else "neighbours"
+    return f"{note} Under equal weights it joins all rows: lower `{setting}`, or leave it out."
 
 
 def _classes(label: CategoryColumn) -> tuple[str, ...]:

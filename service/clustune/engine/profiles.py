@@ -17,6 +17,7 @@ COUNTED_LEVELS = 200
 SHOWN_LEVELS = 4
 _EPOCH = datetime(1970, 1, 1)
 _DAY = 86_400
+_FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,8 @@ def _quartiles(ordered: Floats) -> list[float]:
 
 
 def _date(seconds: float, whole_days: bool) -> str:
-    moment = _EPOCH + timedelta(seconds=round(seconds))
+    # Databases use the last second of 9999 for "never", and a mean of those can round past it.
+    moment = _EPOCH + timedelta(seconds=min(max(round(seconds), _FIRST_SECOND), _LAST_SECOND))
     return moment.date().isoformat() if whole_days else moment.isoformat()
 
 

@@ -117,7 +117,7 @@ def _judgement(better: bool, ahead: bool) -> str:
     if better:
         return "The learned weights are better than equal weights."
     if ahead:
-        return "The learned weights are no better than equal weights, beyond what chance explains."
+        return "The learned weights lead by too little to tell: no better than equal weights."
     return "The learned weights are no better than equal weights."
 
 

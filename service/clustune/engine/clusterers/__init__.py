@@ -66,6 +66,11 @@ def check_clusterer(options: Options, rows: int, columns: int) -> None:
             )
     if (options.neighbours or 0) > MOST_NEIGHBOURS:
         raise InvalidInputError(f"`neighbours` can be at most {MOST_NEIGHBOURS}. Lower it.")
+    if name == "nearest_neighbour" and (options.threshold or 0) >= 1:
+        raise InvalidInputError(
+            "Distances are scaled, and rows at opposite ends of every column are 1 apart, so this "
+            "`threshold` would join all rows. Set it below 1, or leave it out to have it chosen."
+        )
     if name == "mutual_neighbour" and not 2 <= (options.threshold or 2) <= MOST_NEIGHBOURS:
         raise InvalidInputError(
             "A mutual neighbour distance is a sum of two ranks. "
