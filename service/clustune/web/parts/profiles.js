@@ -5,7 +5,7 @@ import { figure, percent, whole } from "../lib/format.js";
 import { bar, table } from "./blocks.js";
 import { clusterName, colourOf } from "./marks.js";
 
-const ROOMY_CLUSTERS = 5;
+const ROOMY_CLUSTERS = 4;
 const CLEAR_EFFECT = 0.5;
 const FULL_EFFECT = 1.6;
 
@@ -69,14 +69,13 @@ export function profileGrid(clustering, { onPick, clusterTools, columnHead, dens
       h(
         "div.who",
         name,
-        h("span.size", `${whole(size)} · ${percent(share)}`),
-        bar(share / largest, colourOf(id)),
+        h("span.size", `${whole(size)} · ${percent(share)}`, bar(share / largest, colourOf(id))),
+        clusterTools && h("div.remarks", clusterTools(cluster)),
       ),
       h("p.description.clamp", { title: description }, description),
-      clusterTools && h("div.remarks", clusterTools(cluster)),
     ];
     const cells = columns.map((column) => valueCell(column.clusters[at]));
-    return h("tr", h("th", { scope: "row" }, h("div.about", about)), cells);
+    return h("tr", h("th", { scope: "row" }, about), cells);
   });
 
   const total = clusters.reduce((sum, cluster) => sum + cluster.size, 0);

@@ -8,12 +8,12 @@ import { profileGrid, profileKey } from "../parts/profiles.js";
 import { scatter } from "../parts/scatter.js";
 import { exampleRows } from "./examples.js";
 
-function changesCard(clustering, best) {
-  const isFavourite = clustering.id === best?.id;
-  const body =
-    clustering.comparison && !isFavourite
-      ? changes(clustering, best)
-      : h("p.hint", isFavourite ? "This is the favourite." : "There is nothing to compare yet.");
+function changesCard(clustering, { best, answers, label, reused }) {
+  const instead =
+    (!(answers || label || reused) && "There is none yet. From your first answer on, the differences show here.") ||
+    (clustering.id === best?.id && "This is the favourite.") ||
+    (!clustering.comparison && "This one was made on another version of the table.");
+  const body = instead ? h("p.hint", instead) : changes(clustering, best);
   return card({ title: "Against the favourite so far", kind: "against" }, body);
 }
 
@@ -34,7 +34,7 @@ export function detailBoard(clustering, { session, dataset, remarks }) {
     h(
       "div.pane.aside",
       card({ title: "Map of the rows", kind: "map" }, plot),
-      changesCard(clustering, session.best),
+      changesCard(clustering, session),
     ),
   );
 }

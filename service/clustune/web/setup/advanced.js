@@ -34,7 +34,7 @@ export const APPLIES = {
   label_share: ({ learn }) => learn === "label",
   p: ({ metric }) => metric === "minkowski",
   threshold: ({ clusterer }) => ["nearest_neighbour", "mutual_neighbour"].includes(clusterer),
-  neighbours: ({ clusterer }) => clusterer === "knn_graph",
+  neighbours: ({ clusterer }) => ["mutual_neighbour", "knn_graph"].includes(clusterer),
 };
 
 export function advancedOptions(dataset, draft) {
