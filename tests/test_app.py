@@ -14,10 +14,12 @@ def test_the_embedded_server_stops_gracefully_and_goes_on_after_a_restart():
         waiting = pool.submit(api.read, path, wait=170)
         eventually(lambda: "clustune_open_waits 1.0" in api.get("/metrics").text)
         before = eventually(lambda: api.read(path)["evaluations"], seconds=170)
+        eventually(lambda: api.read("/readyz")["compiled"], seconds=170)
         assert server.stop() == 0
         assert waiting.result()["status"] == "running"
         address, *logged = server.log.splitlines()
         assert address == f"Clustune is at {server.url}"
+        assert {json.loads(line)["level"] for line in logged} == {"info"}, server.log
         request = {"method": "POST", "path": "/sessions", "status": 201}
         assert any(request.items() <= json.loads(line).items() for line in logged)
 
