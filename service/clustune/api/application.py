@@ -11,6 +11,7 @@ from clustune.api import (
     page,
     problems,
     results,
+    reuse,
     server,
     sessions,
     spec,
@@ -28,6 +29,7 @@ ROUTERS: tuple[APIRouter, ...] = (
     results.router,
     datasets.router,
     versions.router,
+    reuse.router,
     evaluations.router,
     server.router,
 )

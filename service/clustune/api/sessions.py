@@ -28,7 +28,7 @@ _DATA = {
 _EVENT = {"type": "object", "properties": {"data": _DATA}}
 
 
-@router.post("", status_code=201, responses=documented(404))
+@router.post("", status_code=201, responses=documented(404, 409))
 def create_session(
     service: TheService, wanted: NewSession, caller: Caller, once: OnlyOnce
 ) -> Session:

@@ -3,12 +3,12 @@
 from fastapi import APIRouter
 
 from clustune.api import uploads
-from clustune.api.params import Paging, TheService
+from clustune.api.params import Caller, OnlyOnce, Paging, TheService
 from clustune.api.problems import documented
-from clustune.ops import revisions
+from clustune.ops import refreshes, revisions
 from clustune.schemas.common import Page
 from clustune.schemas.datasets import Dataset
-from clustune.schemas.refreshes import DatasetVersion
+from clustune.schemas.refreshes import DatasetVersion, NewRefresh, Refresh
 
 router = APIRouter(tags=["versions"])
 
@@ -43,3 +43,21 @@ def replace_rows(
 def list_versions(service: TheService, dataset_id: str, paging: Paging) -> Page[DatasetVersion]:
     """Newest first."""
     return revisions.page(service, dataset_id, paging.offset, paging.limit)
+
+
+@router.post("/sessions/{session_id}/refresh", status_code=201, responses=documented(409))
+def refresh_session(
+    service: TheService,
+    session_id: str,
+    caller: Caller,
+    once: OnlyOnce,
+    wanted: NewRefresh | None = None,
+) -> Refresh:
+    """Move a session to a later version of its dataset. Clusters keep their ids and names."""
+    return refreshes.refresh(service, session_id, wanted or NewRefresh(), caller, once)
+
+
+@router.get("/sessions/{session_id}/refreshes")
+def list_refreshes(service: TheService, session_id: str, paging: Paging) -> Page[Refresh]:
+    """Newest first."""
+    return refreshes.page(service, session_id, paging.offset, paging.limit)

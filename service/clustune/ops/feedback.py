@@ -1,19 +1,21 @@
 """The log of answers: adding to it, listing it, undoing, and reading it for the engine."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 from pydantic import TypeAdapter
 
 from clustune.engine import answers as engine
 from clustune.engine.clustering import Clustering
 from clustune.errors import ConflictError, InvalidInputError, NotFoundError
-from clustune.ops import clusterings, leases
+from clustune.ops import clusterings, inheritances, leases, problems
 from clustune.ops.lookup import check_row, find_session, lock_session
 from clustune.ops.service import Once, Service, Transaction
 from clustune.schemas import feedback as wire
 from clustune.schemas.common import Page
 from clustune.store import clusterings as stored_clusterings
-from clustune.store import feedback, sessions
+from clustune.store import feedback, reuse, sessions
 from clustune.store.database import Connection, Row
 
 _SAID: TypeAdapter[wire.NewFeedback] = TypeAdapter(wire.NewFeedback)
@@ -58,14 +60,19 @@ def page(service: Service, session_id: str, offset: int, limit: int) -> Page[wir
     return Page(items=[_wire(entry) for entry in entries], total=total, offset=offset, limit=limit)
 
 
-def answers(service: Service, session_id: str) -> list[engine.Answer]:
-    """The log in order, without what was undone."""
+def answers(service: Service, session_id: str, problem_id: str) -> list[engine.Answer]:
+    """The log in order, on that problem's rows, without what was undone or no longer applies."""
     with service.database.read() as db:
-        entries = feedback.standing(db, session_id)
-    return [
-        _answer(_SAID.validate_python(said), analyst or "", lambda c: clusterings.load(service, c))
-        for said, analyst in entries
-    ]
+        entries, pairs_from = feedback.standing(db, session_id), reuse.pairs_from(db, problem_id)
+    space = problems.recipe(service, problem_id).definition.space
+    load = partial(inheritances.clustering_on, service, problem_id)
+    log = []
+    for said, analyst, position in entries:
+        with suppress(inheritances.OutOfReachError):
+            answer = _answer(_SAID.validate_python(said), analyst or "", load)
+            if inheritances.still_applies(answer, space, same_rows=position >= pairs_from):
+                log.append(answer)
+    return log
 
 
 def _wire(entry: Row) -> wire.Feedback:
@@ -74,7 +81,7 @@ def _wire(entry: Row) -> wire.Feedback:
 
 def _log_changed(transaction: Transaction, session: Row, entry: Row, change: int) -> None:
     if entry.answer["kind"] == "column":
-        log = (said for said, _ in feedback.standing(transaction.db, session.id))
+        log = (said for said, *_ in feedback.standing(transaction.db, session.id))
         latest = {said["column"]: said["remark"] for said in log if said["kind"] == "column"}
         if all(latest.get(column) == "ignore" for column in session.setup["columns"]):
             raise ConflictError(

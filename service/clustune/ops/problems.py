@@ -16,7 +16,7 @@ from clustune.schemas.sessions import ProblemOptions
 from clustune.schemas.tables import ColumnRule, Kind, TableInfo
 from clustune.store import sessions
 from clustune.store.database import Connection, new_id
-from clustune.tables import Table
+from clustune.tables import Table, giveaway_notes
 
 _BYTES_PER_CELL = 16
 """A float64 in the user's units, and a float32 in each of the kernels' two layouts."""
@@ -124,6 +124,11 @@ def build(service: Service, found: Recipe) -> Problem:
     taken = found.selection.take(stored.load(found.selection.needed))
     versions.return_memory(stored.info)
     return Problem(found.definition, *taken)
+
+
+def notes(problem: Problem) -> list[str]:
+    giveaways = [] if problem.label is None else giveaway_notes(problem.columns, problem.label)
+    return [*problem.definition.notes, *giveaways]
 
 
 def size(problem: Problem) -> int:

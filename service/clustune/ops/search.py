@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from clustune.engine.progress import Progress
 from clustune.engine.run import Run
 from clustune.errors import NotFoundError
-from clustune.ops import clusterings, feedback, problems
+from clustune.ops import clusterings, feedback, inheritances, problems
 from clustune.ops.leases import Slice
 from clustune.ops.service import Service
 from clustune.store import clusterings as stored_clusterings
@@ -39,7 +39,7 @@ def advance(service: Service, session_id: str, interrupted: Callable[[], bool]) 
     if session is None:
         raise NotFoundError("The session was deleted.")
     live = _caught_up(service, session)
-    answers = feedback.answers(service, session_id) if session.answers else []
+    answers = feedback.answers(service, session_id, session.problem_id) if session.answers else []
 
     now = time.monotonic()
     worthwhile = min(_WORK_PER_RESTORE * (now - started), _LONGEST_SLICE_SECONDS)
@@ -53,7 +53,7 @@ def advance(service: Service, session_id: str, interrupted: Callable[[], bool]) 
 def _caught_up(service: Service, session: Row) -> _Live:
     live: _Live | None = service.inputs.take(("run", session.problem_id))
     if live is None or live.slices > session.slices:
-        live = _Live(Run(problems.load(service, session.problem_id)))
+        live = _Live(inheritances.fresh_run(service, session.problem_id))
     if live.slices < session.slices:
         with service.database.read() as db:
             checkpoint = sessions.checkpoint(db, session.problem_id)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from clustune.engine.problem import Problem
-from clustune.ops import clusterings, leases, problems, search
+from clustune.ops import clusterings, leases, problems, reuse, search
 from clustune.ops.lookup import find_dataset, find_session, lock_session, missing, session_standing
 from clustune.ops.service import Once, Service, Transaction
 from clustune.schemas.common import Page, Status
@@ -11,7 +11,6 @@ from clustune.schemas.sessions import NewSession, SearchOptions, Session, Sessio
 from clustune.store import clusterings as stored_clusterings
 from clustune.store import datasets, evaluations, jobs, sessions
 from clustune.store.database import Connection, Row, new_id
-from clustune.tables import giveaway_notes
 
 
 def create(
@@ -30,6 +29,8 @@ def create(
     )
     service.check_limit("The number of clusters", problem.k, "max_k")
     setup = _setup(dataset, wanted, recipe, problem)
+    legacy = None if wanted.reuse is None else reuse.legacy(service, wanted.reuse, dataset, problem)
+    setup["reused"] = legacy and legacy.summary.model_dump()
     session_id = new_id()
 
     def effect(transaction: Transaction) -> Session:
@@ -47,6 +48,8 @@ def create(
             setup=setup,
         )
         problems.add(service, db, session_id, recipe, problem)
+        if legacy:
+            reuse.bequeath(db, recipe.id, legacy)
         return describe(db, session_id)
 
     return service.write_once(once, Session, effect)
@@ -56,7 +59,6 @@ def _setup(
     dataset: Row, wanted: NewSession, recipe: problems.Recipe, problem: Problem
 ) -> dict[str, Any]:
     definition, shown = recipe.definition, set(SearchOptions.model_fields)
-    giveaways = [] if problem.label is None else giveaway_notes(problem.columns, problem.label)
     settled = definition.options.model_dump(mode="json", include=shown)
     return {
         "dataset_version": dataset.version,
@@ -66,7 +68,7 @@ def _setup(
         "label": wanted.label,
         "columns": recipe.selection.columns,
         "options": settled | {"metric": wanted.metric},
-        "notes": [*definition.notes, *giveaways],
+        "notes": problems.notes(problem),
     }
 
 

@@ -13,7 +13,7 @@ _of_session = _entry.session_id == sa.bindparam("session")
 _next = sa.select(sa.func.count()).where(_of_session).scalar_subquery()
 _ADD = feedback.insert().values(position=_next).returning(feedback)
 _STANDING = (
-    sa.select(_entry.answer, _entry.analyst)
+    sa.select(_entry.answer, _entry.analyst, _entry.position)
     .where(_of_session, _entry.undone_at.is_(None))
     .order_by(_entry.position)
 )

@@ -89,6 +89,13 @@ def claim(db: Connection, job_id: str, token: int, seconds: float) -> Row | None
     return db.execute(_CLAIM, {"job": job_id, "token": token, "seconds": seconds}).first()
 
 
+def seize(db: Connection, job_id: str, seconds: float) -> int:
+    """Lease a job whoever holds it, and return the token. A slice under way will be refused."""
+    taken = {"lease_token": _job.lease_token + 1, "lease_until": Now() + seconds, "attempts": 0}
+    seizing = jobs.update().where(_job.id == job_id).values(taken)
+    return int(db.execute(seizing.returning(_job.lease_token)).scalar_one())
+
+
 def renew(db: Connection, job_id: str, token: int, seconds: float) -> None:
     db.execute(_RENEW, {"job": job_id, "token": token, "seconds": seconds})
 

@@ -101,9 +101,12 @@ def checkpoint(db: Connection, problem_id: str) -> bytes | None:
     return db.scalar(_CHECKPOINT, {"problem": problem_id})  # type: ignore[no-any-return]
 
 
-def entries(db: Connection, problem_id: str, after: int = 0) -> list[bytes]:
+def entries(
+    db: Connection, problem_id: str, after: int = 0, until: int | None = None
+) -> list[bytes]:
     """The journal from slice `after + 1` on."""
-    return list(db.scalars(_ENTRIES, {"problem": problem_id, "after": after}))
+    wanted = _ENTRIES if until is None else _ENTRIES.where(journal.c.slice <= until)
+    return list(db.scalars(wanted, {"problem": problem_id, "after": after}))
 
 
 def entries_between(db: Connection, problem_id: str, start: int, stop: int) -> list[bytes]:

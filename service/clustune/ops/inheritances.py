@@ -1,0 +1,79 @@
+"""What a problem starts from: a copy of some experience and, after a refresh, older answers."""
+
+from dataclasses import replace
+
+from clustune.engine import answers as said
+from clustune.engine.clustering import Clustering
+from clustune.engine.experience import Experience
+from clustune.engine.inheritance import Inheritance, inherit
+from clustune.engine.run import Run
+from clustune.engine.space import Space
+from clustune.engine.transfer import Transfer
+from clustune.ops import clusterings, problems
+from clustune.ops.service import Service
+from clustune.store import reuse
+
+_CLUSTERINGS_AN_ANSWER = 2
+
+
+def fresh_run(service: Service, problem_id: str) -> Run:
+    """A problem's search before its first slice."""
+    problem = problems.load(service, problem_id)
+
+    def read() -> Inheritance | None:
+        with service.database.read() as db:
+            stored = reuse.inheritance(db, problem_id)
+        if stored is None:
+            return None
+        found = inherit(
+            Experience.model_validate_json(stored.experience), problem, stored.same_rows
+        )
+        if stored.anchor_id is None:
+            return found
+        return replace(found, anchor=clusterings.load(service, stored.anchor_id), refresh=True)
+
+    return Run(problem, service.inputs.get(("inheritance", problem_id), read, _size))
+
+
+def _size(inheritance: Inheritance | None) -> int:
+    if inheritance is None:
+        return 0
+    count = len(inheritance.states) + _CLUSTERINGS_AN_ANSWER * len(inheritance.answers)
+    return count * _bytes(inheritance.anchor)
+
+
+def _bytes(clustering: Clustering) -> int:
+    return clustering.assignments.nbytes + clustering.centres.nbytes
+
+
+class OutOfReachError(Exception):
+    """A clustering has no column in common with the problem."""
+
+
+def clustering_on(service: Service, problem_id: str, clustering_id: str) -> Clustering:
+    """A session's clustering on the rows of one of its problems, whichever it was made on."""
+    owner = service.results.get(
+        ("owner", clustering_id), lambda: clusterings.find(service, clustering_id).problem_id, len
+    )
+    if owner == problem_id:
+        return clusterings.load(service, clustering_id)
+
+    def move() -> Clustering:
+        space = problems.recipe(service, owner).definition.space
+        transfer = Transfer(space, problems.load(service, problem_id))
+        if not transfer.places:
+            raise OutOfReachError
+        return transfer.clustering(clusterings.load(service, clustering_id))
+
+    return service.inputs.get(("moved", problem_id, clustering_id), move, _bytes)
+
+
+def still_applies(answer: said.Answer, space: Space, same_rows: bool) -> bool:
+    match answer:
+        case said.RowPair():
+            return same_rows
+        case said.ColumnRemark(column):
+            return column in space.inputs
+        case said.ClusterRemark(clustering, _, cluster, other):
+            return {cluster, other} <= {None, *clustering.ids.tolist()}
+    return True
