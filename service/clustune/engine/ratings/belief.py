@@ -116,10 +116,11 @@ class Belief:
             return agreement
         pairs = zip(partitions.groups.astype(np.int32), partitions.groups.max(axis=1), strict=True)
         gains = np.array([self._gain(groups, int(last) + 1) for groups, last in pairs])
-        return self.label_share * gains + (1 - self.label_share) * agreement
+        mixed: Floats = self.label_share * gains + (1 - self.label_share) * agreement
+        return mixed
 
 
 def _normalised(logs: Floats) -> Floats:
-    chances = np.exp(logs - logs.max(axis=-1, keepdims=True))
+    chances: Floats = np.exp(logs - logs.max(axis=-1, keepdims=True))
     chances /= chances.sum(axis=-1, keepdims=True)
     return chances

@@ -42,7 +42,7 @@ class Choice:
         self._limits = np.array(limits)
         self._answered = sample.partitions([shown.assignments for shown in self._seen])
         likeness = np.vstack([np.empty((0, len(pool))), *map(evidence.likeness, judged)])
-        self._unasked = (likeness < self._limits[:, None]).all(axis=0)
+        self._unasked: Mask = np.asarray((likeness < self._limits[:, None]).all(axis=0))
         self._kept = (
             1 - pool.weights[:, ~allowed].sum(axis=1) if not allowed.all() else np.ones(len(pool))
         )

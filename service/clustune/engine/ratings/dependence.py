@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.cluster.hierarchy import linkage
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
@@ -14,6 +15,8 @@ from clustune.engine.ratings.similarity import Groups
 
 MOST_LEVELS = 12
 """A category's rarer levels count as one."""
+MOST_WHITENED = 128
+RIDGE = 0.05
 LEAST_WORTH = 0.1
 MOST_COMPARED = 1_200
 """Columns compared with each other. The rest gain weight from the partitions that explain them."""
@@ -27,6 +30,7 @@ class Dependence:
         self.rows = len(points)
         self.ranks = _standard(np.array([_ranks(values) for values in points.numbers.T]), self.rows)
         """[number column, row]"""
+        self._values = _standard(points.numbers.T.astype(np.float64), self.rows)
         self.levels = [_common_levels(codes) for codes in points.codes.T]
         squares = self.ranks**2
         bends = squares - self.ranks * (squares * self.ranks).mean(axis=1, keepdims=True)
@@ -50,6 +54,23 @@ class Dependence:
         most = np.minimum(groups[:, None] - 1, freedom).clip(1)
         shares: Floats = np.maximum(squares - chance, 0) / np.sqrt(most)
         return shares
+
+    def separation(self, partitions: Groups) -> Floats:
+        """−log of Wilks's Λ: how far apart the groups lie, copies of a column counting once."""
+        logs = np.zeros(len(partitions))
+        for at, groups in enumerate(partitions):
+            means = _scaled_means(groups, self._white)
+            logs[at] = -np.linalg.slogdet(np.eye(len(means)) - means @ means.T)[1]
+        return logs
+
+    @cached_property
+    def _white(self) -> Floats32:
+        """[row, vector]: the most tied columns, decorrelated."""
+        blocks = [*self._values[:, None], *map(_contrasts, self.levels)]
+        tied_first = np.argsort(-self.ties(), kind="stable")[:MOST_WHITENED]
+        vectors = np.concatenate([blocks[column] for column in tied_first])[:MOST_WHITENED]
+        root = np.linalg.cholesky(vectors @ vectors.T / self.rows + RIDGE * np.eye(len(vectors)))
+        return np.ascontiguousarray(np.linalg.solve(root, vectors).T, np.float32)
 
     def related(self, groups: Ints) -> Mask:
         """The columns that differ between the groups by more than chance allows."""
@@ -93,7 +114,7 @@ class Dependence:
         if len(columns) < 2:
             return []
         worth: dict[tuple[int, ...], float] = {}
-        members = [(column,) for column in range(len(columns))]
+        members: list[tuple[int, ...]] = [(column,) for column in range(len(columns))]
         strengths = [0.0] * len(columns)
         noise = 2 / np.sqrt(self.rows)
         for left, right, height, _ in linkage(squareform(1 - association, checks=False), "average"):
@@ -138,7 +159,8 @@ def _standard(vectors: Floats, rows: int) -> Floats:
     """Mean 0 and variance 1 for each vector, or all zeros if it is constant."""
     centred = vectors.reshape(-1, rows) - vectors.reshape(-1, rows).mean(axis=1, keepdims=True)
     spread = centred.std(axis=1, keepdims=True)
-    return centred / np.where(spread > 1e-6, spread, np.inf)
+    standard: Floats = centred / np.where(spread > 1e-6, spread, np.inf)
+    return standard
 
 
 def _common_levels(codes: Ints) -> Ints:
@@ -156,20 +178,28 @@ def _contrasts(levels: Ints) -> Floats:
 
 
 @kernel
+def _scaled_means(groups: NDArray[np.int16], basis: Floats32) -> Floats:
+    """[group, vector]: each group's mean, times the root of its share of the rows."""
+    rows, width = basis.shape
+    sums = np.zeros((groups.max() + 1, width), np.float32)
+    sizes = np.zeros((len(sums), 1))
+    for row in range(rows):
+        total, values = sums[groups[row]], basis[row]
+        sizes[groups[row], 0] += 1
+        for j in range(width):
+            total[j] += values[j]
+    means: Floats = sums / np.sqrt(np.maximum(sizes, 1) * rows)
+    return means
+
+
+@kernel
 def _between_groups(partitions: Groups, basis: Floats32) -> tuple[Floats, Rows]:
     """The variance of each basis vector between each partition's groups, and their number."""
-    rows, width = basis.shape
-    between, groups = np.zeros((len(partitions), width)), np.zeros(len(partitions), np.intp)
-    for at, partition in enumerate(partitions):
-        sums = np.zeros((partition.max() + 1, width), np.float32)
-        sizes = np.zeros(len(sums))
-        for row in range(rows):
-            total, values = sums[partition[row]], basis[row]
-            sizes[partition[row]] += 1
-            for j in range(width):
-                total[j] += values[j]
-        for group in np.flatnonzero(sizes):
-            groups[at] += 1
-            for j in range(width):
-                between[at, j] += sums[group, j] ** 2 / (sizes[group] * rows)
-    return between, groups
+    between = np.zeros((len(partitions), basis.shape[1]))
+    counts = np.zeros(len(partitions), np.intp)
+    for at, groups in enumerate(partitions):
+        for means in _scaled_means(groups, basis):
+            counts[at] += 1
+            for j in range(len(means)):
+                between[at, j] += means[j] ** 2
+    return between, counts

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustune.engine.arrays import Floats, Floats32, Ints
+from clustune.engine.arrays import Floats, Floats32, Ints, Mask
 from clustune.engine.assignment import assign
 from clustune.engine.compiled import kernel
 from clustune.engine.distance import distances, gap_table
@@ -82,7 +82,7 @@ class _Adam:
         return step
 
 
-def _per_slot(by_column: Floats, sample: Sample) -> Floats:
+def _per_slot(by_column: Mask, sample: Sample) -> Mask:
     offsets = sample.points.offsets
     return np.append(by_column[: offsets[0]], np.repeat(by_column[offsets[0] :], np.diff(offsets)))
 

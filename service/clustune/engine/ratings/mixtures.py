@@ -57,21 +57,18 @@ def _normal_scores(values: Floats32, belongs: Floats32, sizes: Floats32, form: F
     """[group, row]: the log-density, up to a term that all groups share."""
     count, rows = values.shape
     means = belongs @ values.T / sizes
-    scores: Floats32
     if form in ("ranked", "upright"):
         squares = values * values
         variances = np.maximum(belongs @ squares.T / sizes - means**2, 0) + LEAST_VARIANCE
         if form == "ranked":
             variances = np.broadcast_to(sizes.T @ variances / rows, means.shape)
         constant = (means**2 / variances + np.log(variances)).sum(axis=1, keepdims=True)
-        scores = (means / variances) @ values - ((1 / variances) @ squares + constant) / 2
-        return scores
+        return np.asarray((means / variances) @ values - ((1 / variances) @ squares + constant) / 2)
     floor = LEAST_VARIANCE * np.eye(count, dtype=np.float32)
     shared = (values @ values.T - (means * sizes).T @ means) / rows
     if form == "tilted":
         slopes = np.linalg.solve(shared + floor, means.T).T
-        scores = slopes @ values - (slopes * means).sum(axis=1, keepdims=True) / 2
-        return scores
+        return np.asarray(slopes @ values - (slopes * means).sum(axis=1, keepdims=True) / 2)
     scores = np.empty_like(belongs)
     for group, (mean, size) in enumerate(zip(means, sizes, strict=True)):
         gaps = values - mean[:, None]

@@ -75,7 +75,8 @@ class Pool:
         descendants = np.bincount(self._family)[self._family] - 1
         founder = self._family == np.arange(len(self))
         share = np.where(founder, 1, 1 / descendants.clip(1)) / (1 + (descendants > 0))
-        return np.log(self._mass * share)
+        logs: Floats = np.log(self._mass * share)
+        return logs
 
     def reliance(self, columns: Mask, start: int) -> Floats:
         """How well the hypotheses from `start` on explain these columns, beside their strongest."""
@@ -132,7 +133,9 @@ class Pool:
         weights = [hypothesis.weights / hypothesis.weights.max() for hypothesis in kept]
         self._weights = np.vstack([self._weights, *weights], dtype=self._weights.dtype)
         self._strongest = np.append(self._strongest, explained.max(axis=1))
-        self._explains = np.append(self._explains, explained.sum(axis=1) + 0.01)
+        self._explains = np.append(
+            self._explains, self._sample.dependence.separation(groups) + 0.01
+        )
         return explained
 
     @property

@@ -83,7 +83,7 @@ def _group_of(row: int, sample: Sample, pool: Pool, start: int) -> Ints:
     )
     # Whole numbers make the product exact, in whatever order it is summed.
     apart = np.rint(pool.weights[start:] * 30_000) @ np.rint(gaps.clip(0, 1) * 255).T
-    return groups[np.arange(len(groups)), apart.argmin(axis=1)].astype(np.int32)
+    return np.asarray(groups[np.arange(len(groups)), apart.argmin(axis=1)], np.int32)
 
 
 @kernel

@@ -34,7 +34,8 @@ LOG_PRIOR: Floats32 = np.log(_GRID[:, :, 1]).sum(axis=1).astype(np.float32)
 
 def _between(cuts: list[float], felt: Floats, noise: Floats) -> Floats:
     edges = np.array([-np.inf, *cuts, np.inf])[:, None, None]
-    return np.diff(ndtr((edges - felt) / noise), axis=0)
+    below: Floats = ndtr((edges - felt) / noise)
+    return np.diff(below, axis=0)
 
 
 def _with_slips(chances: Floats) -> Floats32:
@@ -56,7 +57,7 @@ PREFERENCES = _preference_chances()
 
 
 def steps(similarity: Floats32) -> Rows:
-    return (similarity.clip(0, 1) ** _CONCAVITY * STEPS + 0.5).astype(np.intp)
+    return np.asarray(similarity.clip(0, 1) ** _CONCAVITY * STEPS + 0.5, np.intp)
 
 
 def lead(first: Rows, second: Rows) -> Rows:

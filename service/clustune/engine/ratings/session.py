@@ -99,7 +99,7 @@ class RatedSearch:
             news = log[-MOST_INHERITED:]
             shop.made += [Hypothesis(rival.assignments, rival.weights, 3.0) for rival in rivals]
             starts.begin(shop)
-            pool.found(shop.made or [shop.cluster(allowed * 1.0, sample.k)])
+            pool.found(shop.made or [shop.cluster(allowed.astype(np.float64), sample.k)])
             shop.made = []
         for heard in news:
             growth.follow(shop, heard.answer)

@@ -41,7 +41,7 @@ def similarities(first: Partitions, second: Partitions) -> Floats32:
     return _adjusted_rand(*first, *second)
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _bit_count(_context: Any, word: Any) -> Any:
     return word(word), lambda _c, builder, _s, arguments: builder.ctpop(arguments[0])
 
@@ -60,9 +60,9 @@ def _sizes_and_bits(partitions: Groups) -> tuple[Floats, NDArray[np.uint64]]:
                 bits[at, group, row >> 6] |= np.uint64(1) << np.uint64(row & 63)
             else:
                 sizes[at, group] += 1
-        for group in range(bits.shape[1]):
+        for i in range(bits.shape[1]):
             for word in range(bits.shape[2]):
-                sizes[at, group] += _bit_count(bits[at, group, word])
+                sizes[at, i] += _bit_count(bits[at, i, word])
     return sizes, bits
 
 
@@ -91,14 +91,14 @@ def _adjusted_rand(
                 for j in range(width):
                     left[j] = second_sizes[b, j]
                 for i in range(first_bits.shape[1] - 1):
-                    rest = np.int64(first_sizes[a, i])
+                    rest = int(first_sizes[a, i])
                     for j in range(width - 1):
                         if rest == 0:
                             break
                         shared = 0
                         for word in range(first_bits.shape[2]):
                             both = first_bits[a, i, word] & second_bits[b, j, word]
-                            shared += np.int64(_bit_count(both))
+                            shared += np.int64(_bit_count(both)).item()
                         squares += shared * shared
                         rest -= shared
                         left[j] -= shared

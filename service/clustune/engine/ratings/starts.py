@@ -10,6 +10,7 @@ from clustune.engine.ratings.workshop import Workshop
 COLUMN_GROUPS = 8
 SINGLE_COLUMNS = 48
 SUBSETS = 24
+SUBSET_MIXTURES = 4
 SPARSE = 32
 MIXTURE_WORTH = 3.0
 THRESHOLDS = (0.2, 0.35, 0.5, 0.65, 0.8)
@@ -33,10 +34,12 @@ def begin(shop: Workshop, share: float = 1) -> None:
     for column in strongest[ties[strongest] >= 0]:
         from_column(shop, int(column), 1.0)
     for columns, worth in groups:
-        for _ in range(sample.scaled(SUBSETS * worth * share, 0)):
+        for turn in range(sample.scaled(SUBSETS * worth * share, 0)):
             weights = np.zeros(width)
             weights[columns] = shop.rng.dirichlet(np.full(len(columns), 0.7))
-            shop.cluster(weights / np.sqrt(sample.spreads), shop.any_k(), worth)
+            found = shop.cluster(weights / np.sqrt(sample.spreads), shop.any_k(), worth)
+            if turn < SUBSET_MIXTURES * worth * sample.effort:
+                shop.mix(found, columns, FORMS[2 + turn % 2], MIXTURE_WORTH * worth)
     for _ in range(sample.scaled(SPARSE * share, 4)):
         at_random(shop, 1.0)
 
@@ -65,8 +68,8 @@ def from_column(shop: Workshop, column: int, worth: float) -> None:
 
 def _from_column_group(shop: Workshop, columns: Rows, k: int, worth: float) -> None:
     sample = shop.sample
-    inside = np.isin(np.arange(len(shop.allowed)), columns)
-    fits = [shop.cluster(weights, k, worth) for weights in (inside * 1.0, inside / sample.spreads)]
+    inside = np.isin(np.arange(len(shop.allowed)), columns).astype(np.float64)
+    fits = [shop.cluster(weights, k, worth) for weights in (inside, inside / sample.spreads)]
     explained = sample.dependence.explained(sample.partitions([fit.groups for fit in fits]).groups)
     better = fits[int(explained[:, columns].sum(axis=1).argmax())]
     has_numbers = columns[0] < sample.points.numbers.shape[1]
