@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks import uci
 from tests.calls import Api, ok
-from tests.servers import Postgres, Redis, Server, run_clustune
+from tests.servers import Postgres, Redis, Server, eventually, run_clustune
 
 
 @contextmanager
@@ -19,8 +19,11 @@ def shared_servers() -> Iterator[dict[str, str]]:
 
 
 def serve(stack: ExitStack, **settings: object) -> tuple[Server, Api]:
+    """A server that has its kernels ready, and a client of it."""
     server = stack.enter_context(Server(**settings))
-    return server, stack.enter_context(Api(server.url))
+    api = stack.enter_context(Api(server.url))
+    eventually(lambda: api.read("/readyz")["compiled"], seconds=600, pause=0.1)
+    return server, api
 
 
 def upload(api: Api, folder: Path, name: str) -> tuple[str, str]:
