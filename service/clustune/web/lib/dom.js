@@ -46,5 +46,17 @@ export function announce(text) {
   document.getElementById("announcer").textContent = text;
 }
 
-/** A column's name that may wrap after its underscores and dots. */
-export const breakable = (name) => name.split(/(?<=[_./])/).map((piece) => [piece, h("wbr")]);
+/** A name that may wrap after its underscores and dots, and between its words. */
+const breakable = (name) =>
+  name.split(/(?<=[_./…])|(?<=[a-z])(?=[A-Z])/).flatMap((piece) => [piece, h("wbr")]);
+
+/** A name of at most `most` letters. The cut is in the middle, since long names often differ
+ * only in their ends. A tooltip and screen readers have all of it. */
+export function shortened(selector, name, most) {
+  const letters = [...name];
+  const wrapped = selector.includes(".clamp") ? breakable : (text) => text;
+  if (letters.length <= most) return h(selector, { title: name }, wrapped(name));
+  const tail = Math.floor(most * 0.4);
+  const short = [...letters.slice(0, most - tail - 1), "…", ...letters.slice(-tail)].join("");
+  return h(selector, { title: name, role: "img", "aria-label": name }, wrapped(short));
+}

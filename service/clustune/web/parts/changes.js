@@ -1,6 +1,6 @@
 // What differs between a clustering and the one it was compared with.
 
-import { h } from "../lib/dom.js";
+import { h, shortened } from "../lib/dom.js";
 import { counted, percent, whole } from "../lib/format.js";
 import { clusterName, clusterOf } from "./marks.js";
 
@@ -30,7 +30,7 @@ export function changes(clustering, before) {
     .map(({ column, before: was, after }) =>
       h(
         "li",
-        h("span.clip", { title: column }, column),
+        shortened("span.clip", column, 24),
         h("span.number", percent(was), " ", arrow(), " ", h("b", percent(after))),
       ),
     );

@@ -7,11 +7,7 @@ export function chart(kind, label, draw) {
   const picture = svg("svg", { role: "img", "aria-label": label });
   const box = h("div.chart", { class: kind }, picture);
   box.redraw = () => box.clientWidth && fill(picture, draw(box.clientWidth, box.clientHeight));
-  const observer = new ResizeObserver(() => {
-    if (box.isConnected) box.redraw();
-    else observer.disconnect();
-  });
-  observer.observe(box);
+  new ResizeObserver(box.redraw).observe(box);
   return box;
 }
 

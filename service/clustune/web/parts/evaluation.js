@@ -3,26 +3,25 @@
 import { post, remove } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { follow, isWorking } from "../lib/follow.js";
-import { fixed, moment, whole } from "../lib/format.js";
+import { fixed, moment, pValue, whole } from "../lib/format.js";
 import { actionButton, attempt, errorSlot } from "../lib/problems.js";
-import { STRATEGIES } from "../setup/advanced.js";
+import { optionName } from "../setup/advanced.js";
 import { card, deleteButton, heads, meter, statusTag, table, tag } from "./blocks.js";
 
-const NAMES = new Map([["equal_weights", "Equal weights"], ...STRATEGIES]);
 const accuracy = (share) => fixed(100 * share, 1);
 const MEASURES = [
   ["1nn", "Nearest row, % right", accuracy],
   ["ncc", "Nearest centre, % right", accuracy],
   ["gain", "Information gain", fixed],
 ];
-const OUTCOMES = { better: ["Better", "good"], worse: ["Worse", "bad"], no_difference: ["No difference"] };
+const OUTCOMES = { better: ["Better", "good"], worse: ["Worse", "bad"], no_difference: ["Too close to call"] };
 
 function score(result, written) {
   if (!result) return h("td", "–");
   const difference = result.against_equal_weights;
   const test = difference && [
     tag(...OUTCOMES[difference.outcome]),
-    ` p = ${fixed(difference.corrected_p_value)}`,
+    ` ${pValue(difference.corrected_p_value)}`,
   ];
   const spread = h("span.hint", ` ± ${written(result.deviation)}`);
   return h("td", h("b", written(result.mean)), spread, test && h("p.hint", test));
@@ -32,7 +31,7 @@ function reportTable({ results }) {
   const rows = [...Map.groupBy(results, (result) => result.contender)].map(([contender, own]) =>
     h(
       "tr",
-      h("th", { scope: "row" }, NAMES.get(contender) ?? contender),
+      h("th", { scope: "row" }, contender === "equal_weights" ? "Equal weights" : optionName(contender)),
       MEASURES.map(([measure, , written]) => score(own.find((r) => r.measure === measure), written)),
     ),
   );

@@ -35,9 +35,13 @@ export async function membersCard(clustering, cluster, { route, names, onRenamed
     route.remember({ offset: offset || null, order: order.value === "table" ? "table" : null });
   }
 
-  async function save({ elements }) {
-    const change = { name: elements.name.value.trim() || null, note: elements.note.value || null };
-    Object.assign(cluster, await patch(path, change));
+  async function save({ elements: { name, note } }) {
+    const typed = () => ({ name: name.value.trim() || null, note: note.value || null });
+    let sent;
+    // A form takes no second submission while it saves, so this one sees to what was typed since.
+    while (sent?.name !== typed().name || sent?.note !== typed().note) {
+      Object.assign(cluster, await patch(path, (sent = typed())));
+    }
     fill(title, clusterName(cluster));
     fill(saved, "Saved");
     onRenamed();

@@ -1,7 +1,7 @@
 // The grid of clusters against the columns that set them apart.
 
-import { breakable, h } from "../lib/dom.js";
-import { figure, percent, whole } from "../lib/format.js";
+import { h, shortened } from "../lib/dom.js";
+import { figure, finePercent, percent, whole } from "../lib/format.js";
 import { bar, table } from "./blocks.js";
 import { clusterName, colourOf } from "./marks.js";
 
@@ -9,10 +9,17 @@ const ROOMY_CLUSTERS = 4;
 const CLEAR_EFFECT = 0.5;
 const FULL_EFFECT = 1.6;
 
-/** The profiled columns, those that a cluster's description names first. */
-export function tellingColumns({ clusters, columns }) {
+/** The label, the columns that a cluster's description names, then the other profiled ones. */
+function tellingColumns({ clusters, columns, label }) {
   const named = new Set(clusters.flatMap((cluster) => cluster.distinguishing));
-  return columns.toSorted((one, other) => named.has(other.name) - named.has(one.name));
+  const sorted = columns.toSorted((one, other) => named.has(other.name) - named.has(one.name));
+  return label ? [label, ...sorted] : sorted;
+}
+
+/** The table's column names: what names a row, those of the grid in its order, then the rest. */
+export function columnOrder(clustering, { columns }) {
+  const naming = columns.filter((column) => column.kind === "text").slice(0, 1);
+  return [...new Set([...naming, ...tellingColumns(clustering), ...columns].map(({ name }) => name))];
 }
 
 const levelName = (level) => level ?? "blank";
@@ -30,18 +37,20 @@ function details(cell) {
     .join("\n");
 }
 
-function valueCell(cell) {
+/** A cell is tinted if it stands out, or if it is `named` in its cluster's description. */
+function valueCell(cell, named) {
   const [lead] = cell.levels;
   const side = cell.effect < 0 ? "below" : "above";
-  const clear = Math.abs(cell.effect) >= CLEAR_EFFECT;
-  const heat = clear ? Math.min(Math.abs(cell.effect) / FULL_EFFECT, 1) : 0;
+  const effect = Math.max(Math.abs(cell.effect), named ? CLEAR_EFFECT : 0);
+  const clear = effect >= CLEAR_EFFECT;
+  const heat = clear ? Math.min(effect / FULL_EFFECT, 1) : 0;
   const direction = clear && [
     h("span.arrow", { "aria-hidden": true }, side === "below" ? "▼" : "▲"),
     h("span.unseen", `${side} average, `),
   ];
   const content = lead
-    ? [h("span.clip", levelName(lead.level)), h("span.share", percent(lead.share))]
-    : h("span.clip", direction, cell.text);
+    ? [shortened("span.clip", levelName(lead.level), 14), h("span.share", percent(lead.share))]
+    : h("span", direction, cell.text);
   const look = { class: lead ? "level" : side, style: { "--heat": heat } };
   return h("td", { title: details(cell) }, h("div.heat", look, content));
 }
@@ -54,14 +63,16 @@ export function profileGrid(clustering, { onPick, clusterTools, columnHead, dens
   const largest = Math.max(...clusters.map((cluster) => cluster.share));
   const pickers = new Map();
 
-  const head = columns.map(({ name, weight }) => {
-    const label = h("span.clamp", { title: name }, breakable(name));
-    const weighs = h("span.weight", { title: "Its weight in the distance" }, percent(weight));
-    return h("th", { scope: "col" }, columnHead?.(name, label) ?? label, weighs);
+  const head = columns.map((column) => {
+    const { name, weight } = column;
+    const text = shortened("span.clamp", name, 26);
+    if (column === clustering.label) return h("th", { scope: "col" }, text, h("span.weight", "the label"));
+    const weighs = h("span.weight", { title: "Its weight in the distance" }, finePercent(weight));
+    return h("th", { scope: "col" }, columnHead?.(name, text) ?? text, weighs);
   });
 
   const rows = clusters.map((cluster, at) => {
-    const { id, size, share, description } = cluster;
+    const { id, size, share, description, distinguishing } = cluster;
     const pick = { "aria-pressed": false, onclick: () => onPick(id) };
     const name = onPick ? h("button.bare", pick, clusterName(cluster)) : clusterName(cluster);
     pickers.set(id, name);
@@ -74,7 +85,7 @@ export function profileGrid(clustering, { onPick, clusterTools, columnHead, dens
       ),
       h("p.description.clamp", { title: description }, description),
     ];
-    const cells = columns.map((column) => valueCell(column.clusters[at]));
+    const cells = columns.map(({ name, clusters }) => valueCell(clusters[at], distinguishing.includes(name)));
     return h("tr", h("th", { scope: "row" }, about), cells);
   });
 
@@ -96,8 +107,7 @@ export function profileGrid(clustering, { onPick, clusterTools, columnHead, dens
 export const profileKey = () =>
   h(
     "p.key",
-    h("span", "Medians:"),
-    h("span.heat.above", "▲ high"),
-    h("span.heat.below", "▼ low"),
-    h("span.heat.level", "typical value"),
+    h("span.heat.above", "▲ high median"),
+    h("span.heat.below", "▼ low median"),
+    h("span.heat.level", "frequent here"),
   );

@@ -14,8 +14,8 @@ export function reusedCard(reused) {
     facts([
       ["Answers", whole(reused.answers)],
       ["Good clusterings", whole(reused.states)],
-      ["Q-values", whole(reused.q_values)],
-      ["Action advantages", whole(reused.advantages)],
+      ["Moves remembered", whole(reused.q_values), "Q-values"],
+      ["Kinds of move scored", whole(reused.advantages), "Action advantages"],
     ]),
     columns("Columns in common", reused.columns_matched),
     columns("Columns that are new here", reused.columns_added),

@@ -1,17 +1,19 @@
 // Rows of the user's table, as they were read.
 
-import { fill, h } from "../lib/dom.js";
+import { fill, h, shortened } from "../lib/dom.js";
 import { whole } from "../lib/format.js";
 import { table } from "./blocks.js";
 
 const FIRST_COLUMNS = 60;
-const LONG_TEXT = 24;
+const LONG_TEXT = 26;
 
-function cell(value) {
-  if (value == null) return h("td.blank", h("span.unseen", "blank"));
+const isNumber = (value) => typeof value === "number";
+
+function cell(value, kind) {
+  if (value == null) return h("td.blank", { class: kind }, h("span.unseen", "blank"));
   const text = typeof value === "object" ? JSON.stringify(value) : String(value);
   const title = text.length > LONG_TEXT ? text : null;
-  return h("td", { class: typeof value === "number" && "number", title }, text);
+  return h("td", { class: kind, title }, text);
 }
 
 /** Each row is `{lead, values}`: `lead` are its cells under `leadHeads`. Of a wide table the
@@ -22,10 +24,10 @@ export function rowsTable(label, leadHeads, names, rows) {
   function show(count) {
     const shown = names.slice(0, count);
     const more = names.length - shown.length;
-    const head = shown.map((name) => {
-      const isNumber = rows.some((row) => typeof row.values[name] === "number");
-      return h("th", { scope: "col", title: name, class: isNumber && "number" }, name);
-    });
+    const kinds = shown.map((name) => rows.some((row) => isNumber(row.values[name])) && "number");
+    const head = shown.map((name, at) =>
+      h("th", { scope: "col", class: kinds[at] }, shortened("span", name, LONG_TEXT)),
+    );
     const widen = () => {
       const { scrollLeft } = element.firstChild;
       const wider = show(count * 4).firstChild;
@@ -35,7 +37,7 @@ export function rowsTable(label, leadHeads, names, rows) {
     const rest =
       more > 0 && h("td", h("button.small", { onclick: widen }, `${whole(more)} more columns`));
     const body = rows.map(({ lead, values }) =>
-      h("tr", lead, shown.map((name) => cell(values[name]))),
+      h("tr", lead, shown.map((name, at) => cell(values[name], kinds[at]))),
     );
     return fill(element, table(label, [leadHeads, head, rest], body, "data"));
   }

@@ -3,7 +3,7 @@
 import { get, post } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { follow } from "../lib/follow.js";
-import { fixed, whole } from "../lib/format.js";
+import { fixed, pValue, whole } from "../lib/format.js";
 import { actionButton, attempt, errorSlot } from "../lib/problems.js";
 import { sessionLink } from "../lib/router.js";
 import { bar, card, facts, meter } from "./blocks.js";
@@ -30,9 +30,9 @@ function finding(result, best) {
   return [
     summary(result),
     facts([
-      ["Gain on held-out rows", fixed(result.held_out_gain), "Above chance"],
-      ["With equal weights", fixed(result.equal_weights_gain), `p = ${fixed(result.p_value)}`],
-      ["Gain on searched rows", fixed(result.searched_gain), "Flatters"],
+      ["Gain on held-out rows", fixed(result.held_out_gain), "0 is chance"],
+      ["With equal weights", fixed(result.equal_weights_gain), `The difference has ${pValue(result.p_value)}`],
+      ["Gain on searched rows", fixed(result.searched_gain), "Flattering by nature"],
       ["Stability", fixed(result.stability, 2), "1 is the same clusters each time"],
     ]),
     h("p.hint", `${basis} How well each cluster came back:`),

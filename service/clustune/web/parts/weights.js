@@ -1,23 +1,24 @@
 // The learned weights as bars, the heaviest first.
 
-import { fill, h } from "../lib/dom.js";
-import { percent, whole } from "../lib/format.js";
+import { fill, h, shortened } from "../lib/dom.js";
+import { finePercent, whole } from "../lib/format.js";
 import { bar } from "./blocks.js";
 
 const FIRST = 10;
 
 export function weightBars(weights) {
   const sorted = Object.entries(weights).sort(([, one], [, other]) => other - one);
+  const first = sorted.slice(0, FIRST).filter(([, weight]) => weight > 0);
   const list = h("ul.weights", { "aria-label": "Weights" });
-  const toggle = h("button.small.quiet", { onclick: () => show(toggle.ariaExpanded !== "true") });
+  const toggle = h("button.small", { onclick: () => show(toggle.ariaExpanded !== "true") });
 
   function show(all) {
-    const lines = (all ? sorted : sorted.slice(0, FIRST)).map(([name, weight]) =>
+    const lines = (all ? sorted : first).map(([name, weight]) =>
       h(
         "li",
-        h("span.clip", { title: name }, name),
-        bar(weight / sorted[0][1]),
-        h("span.number", percent(weight)),
+        shortened("span.clip", name, 30),
+        weight ? bar(weight / sorted[0][1]) : h("span"),
+        h("span.number", finePercent(weight)),
       ),
     );
     fill(list, lines).tabIndex = all ? 0 : -1;
@@ -25,5 +26,5 @@ export function weightBars(weights) {
   }
 
   show(false);
-  return [list, sorted.length > FIRST && h("div", toggle)];
+  return [list, sorted.length > first.length && h("div", toggle)];
 }

@@ -10,9 +10,9 @@ import { showHelp } from "./shortcuts.js";
 
 const STARS = ["Useless", "Poor", "Fair", "Good", "Just right"];
 
-function outlookOf({ id, answers, outlook }) {
+function outlookOf({ id, label, answers, outlook }) {
   const given = counted(answers, "answer");
-  if (!outlook) return h("p", h("b", given));
+  if (!outlook) return label && h("p.hint", `Your answers count beside the label “${label}”.`);
   const enough = !outlook.more_answers_help || outlook.exhausted;
   return [
     h(
@@ -32,24 +32,22 @@ export function answerBar(actions) {
   let busy = false;
 
   // A key pressed while the next proposal loads is dropped: nobody has seen what it would rate.
-  function keyed(selector, key, label, work, spoken) {
+  function keyed(selector, key, label, work) {
     const run = async () => {
       if (busy || button.ariaDisabled === "true") return;
       busy = true;
       await attempt(button, work);
       busy = false;
     };
-    const about = { "aria-keyshortcuts": key, "aria-label": spoken ?? label, onclick: run };
-    const button = h(selector, about, h("kbd", key), label);
+    const button = h(selector, { "aria-keyshortcuts": key, onclick: run }, h("kbd", key), " ", label);
     return button;
   }
 
   const group = (question, buttons) =>
     h("div.answers", { role: "group", "aria-label": question }, buttons);
-  const stars = STARS.map((word, at) => {
-    const spoken = `${counted(at + 1, "star")}: ${word}`;
-    return keyed("button.answer", `${at + 1}`, word, () => actions.rate(at + 1), spoken);
-  });
+  const stars = STARS.map((word, at) =>
+    keyed("button.answer", `${at + 1}`, word, () => actions.rate(at + 1)),
+  );
   const sides = [
     ["A", "A is better"],
     ["T", "A tie"],
@@ -59,15 +57,15 @@ export function answerBar(actions) {
   const skip = keyed("button.quiet", "S", "Skip", actions.skip);
   const undo = keyed("button.quiet", "U", "Undo", actions.undo);
   const compare = keyed("button.quiet", "C", "Compare", actions.compare);
-  const help = { "aria-keyshortcuts": "?", "aria-label": "Help", onclick: showHelp };
+  const help = h("button.small.quiet", { "aria-keyshortcuts": "?", onclick: showHelp }, "How it works");
   const [question, said, outlook] = [h("b"), h("span.hint.clip.said"), h("div.outlook")];
 
   const element = h(
     "footer.answer-bar",
     h(
       "div.asking",
-      h("p.question", question, said),
-      h("div.tools", rating, choosing, skip, undo, compare, h("button.quiet.icon", help, "?")),
+      h("p.question", question, said, help),
+      h("div.tools", rating, choosing, skip, undo, compare),
     ),
     outlook,
   );

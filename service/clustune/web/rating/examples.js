@@ -4,7 +4,7 @@ import { fill, h } from "../lib/dom.js";
 import { rowNumber } from "../lib/format.js";
 import { card, heads } from "../parts/blocks.js";
 import { clusterName, clusterOf } from "../parts/marks.js";
-import { tellingColumns } from "../parts/profiles.js";
+import { columnOrder } from "../parts/profiles.js";
 import { rowsTable } from "../parts/rows.js";
 
 const MOST_ROWS = 60;
@@ -22,20 +22,10 @@ function examples(clusters) {
   return [...distinct.values()].slice(0, Math.max(MOST_ROWS, clusters.length));
 }
 
-/** What names a row, then the columns in the grid's order, then the rest. */
-function columnOrder(clustering, dataset) {
-  const present = clustering.clusters[0].typical[0]?.values ?? {};
-  const names = new Set([
-    ...dataset.columns.filter((c) => c.kind === "text").slice(0, 1).map((c) => c.name),
-    ...tellingColumns(clustering).map((column) => column.name),
-    ...dataset.columns.map((column) => column.name),
-  ]);
-  return [...names].filter((name) => Object.hasOwn(present, name));
-}
-
 /** The element's `highlight(id)` narrows it to one cluster, or to none with null. */
 export function exampleRows(clustering, dataset, remarks) {
-  const names = columnOrder(clustering, dataset);
+  const present = clustering.clusters[0].typical[0]?.values ?? {};
+  const names = columnOrder(clustering, dataset).filter((name) => Object.hasOwn(present, name));
   const [tools, body] = [h("div.tools"), h("div.rows")];
   let picked = [];
 

@@ -27,6 +27,9 @@ const PROPOSALS = [
   ["pairs", "Two to compare"],
 ];
 
+/** What the page calls a strategy, a metric or a clusterer. */
+export const optionName = (value) => new Map([...STRATEGIES, ...METRICS, ...CLUSTERERS]).get(value) ?? value;
+
 /** Options that apply only beside certain others. */
 export const APPLIES = {
   label: ({ learn }) => learn === "label",

@@ -2,17 +2,16 @@
 
 import { get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { counted, moment, percent } from "../lib/format.js";
+import { moment, percent } from "../lib/format.js";
 import { errorSlot } from "../lib/problems.js";
 import { folded, tick } from "../parts/fields.js";
 
 const MOST = 20;
 const IN_VIEW = 2;
 
-function option({ id, name, kind, label, answers, fit, reasons, created_at: when }) {
+function option({ id, name, kind, fit, reasons, created_at: when }) {
   const title = name ?? `${kind === "import" ? "Import" : "Session"} of ${moment(when)}`;
-  const learned = label ? `label “${label}”` : counted(answers, "answer");
-  const about = [`${percent(fit)} fit, ${learned}.`, ...reasons].join(" ");
+  const about = [`${percent(fit)} fit.`, ...reasons].join(" ");
   return tick({ type: "radio", name: "reuse", value: id }, title, about);
 }
 

@@ -10,6 +10,7 @@ import { dropzone } from "../parts/dropzone.js";
 import { field, submitButton, tick } from "../parts/fields.js";
 import { refreshCard } from "../parts/refresh.js";
 import { reusedCard } from "../parts/reused.js";
+import { optionName } from "../setup/advanced.js";
 
 const ORIGINS = {
   upload: "Uploaded",
@@ -43,8 +44,8 @@ function versionsCard(session, versions, route) {
   const ways = h(
     "div.fields.options",
     { role: "radiogroup", "aria-label": "What the file does" },
-    way("rows", "Add its rows"),
-    way("versions", "Replace all rows"),
+    way("rows", "Add rows to the table"),
+    way("versions", "Replace all of its rows"),
   );
   const send = (form, onProgress) => {
     const path = `/datasets/${session.dataset_id}/${ways.querySelector(":checked").value}`;
@@ -63,10 +64,10 @@ function settingsCard(session, route) {
   const settings = [
     ["Learns from", session.label ? `“${session.label}”` : "Ratings"],
     ["Columns", listed(session.columns, 6)],
-    ["Strategy", strategy],
-    ["Distance", metric === "minkowski" ? `${metric}, p = ${p}` : metric],
-    ["Clusterer", clusterer],
-    ["Representations", representations.map((each) => each.kind).join(", ") || "none"],
+    ["Strategy", optionName(strategy)],
+    ["Distance", optionName(metric) + (metric === "minkowski" ? `, p = ${p}` : "")],
+    ["Clusterer", optionName(clusterer)],
+    ["Representations", representations.map((each) => each.kind).join(", ") || "None"],
     ["Seed", seed],
   ];
   const rename = ({ elements }) =>

@@ -2,7 +2,7 @@
 
 import { get } from "../lib/api.js";
 import { announce, fill, h } from "../lib/dom.js";
-import { listed, moment, percent, whole } from "../lib/format.js";
+import { finePercent, listed, moment, whole } from "../lib/format.js";
 import { actionButton } from "../lib/problems.js";
 import { sessionLink } from "../lib/router.js";
 import { card, empty, heading, heads, pager, table, tag } from "../parts/blocks.js";
@@ -46,13 +46,19 @@ function sizeStrip(clusters) {
   return h("div.strip", { role: "img", "aria-label": label, title: label }, pieces);
 }
 
-function clusteringRow(clustering, session, log) {
-  const { id, clusters, weights, dataset_version: version } = clustering;
-  const stars = log.latest({ kind: "rating", clustering_id: id })?.answer.rating;
+/** A proposal that becomes the favourite is stored once more; such copies share a row. */
+const likeness = ({ weights, clusters, dataset_version: version }) =>
+  JSON.stringify([version, weights, clusters.map(({ id, size }) => [id, size])]);
+
+function clusteringRow(copies, session, log) {
+  const best = copies.find(({ id }) => id === session.best?.id);
+  const { id, clusters, weights, dataset_version: version } = best ?? copies[0];
+  const ratings = copies.map((copy) => log.latest({ kind: "rating", clustering_id: copy.id }));
+  const stars = ratings.find(Boolean)?.answer.rating;
   const heaviest = Object.entries(weights)
     .sort(([, one], [, other]) => other - one)
     .slice(0, 3)
-    .map(([name, weight]) => `${name} ${percent(weight)}`)
+    .map(([name, weight]) => `${name} ${finePercent(weight)}`)
     .join(", ");
   return h(
     "tr",
@@ -60,7 +66,7 @@ function clusteringRow(clustering, session, log) {
     h("td.wrap", h("span.clamp", { title: heaviest }, heaviest)),
     h(
       "td.actions",
-      id === session.best?.id && tag("Best", "good"),
+      best && tag("Best", "good"),
       version !== session.dataset_version && tag(`Version ${version}`),
       stars && tag(`${stars} ★`, "warn"),
       openLink(session, id),
@@ -74,7 +80,8 @@ export async function historyView(route, { session }) {
 
   async function turn(offset) {
     const page = await get(`/sessions/${session.id}/clusterings`, { offset, limit: PAGE });
-    const rows = page.items.map((clustering) => clusteringRow(clustering, session, log));
+    const alike = [...Map.groupBy(page.items, likeness).values()];
+    const rows = alike.map((copies) => clusteringRow(copies, session, log));
     fill(list, table("Clusterings", heads("Clustering", "Heaviest columns", "_Actions"), rows));
     pages.show(page);
     route.remember({ offset: offset || null });

@@ -7,13 +7,13 @@ import { counted, fixed, moment } from "../lib/format.js";
 import { withMenu } from "../lib/popovers.js";
 import { attempt } from "../lib/problems.js";
 import { sessionLink } from "../lib/router.js";
-import { card, heading, notice } from "../parts/blocks.js";
+import { card, heading, notes, notice } from "../parts/blocks.js";
 import { changes } from "../parts/changes.js";
 import { FORMATS } from "../parts/fields.js";
 import { indexFacts } from "../parts/indices.js";
 import { clusterOf } from "../parts/marks.js";
 import { membersCard } from "../parts/members.js";
-import { profileGrid, profileKey } from "../parts/profiles.js";
+import { columnOrder, profileGrid, profileKey } from "../parts/profiles.js";
 import { scatter } from "../parts/scatter.js";
 import { verdictNotice } from "../parts/verdict.js";
 import { weightBars } from "../parts/weights.js";
@@ -70,7 +70,7 @@ export async function resultView(route, { session, dataset }) {
 
   async function showMembers() {
     const cluster = clusterOf(clustering, chosen);
-    const names = dataset.columns.map((column) => column.name);
+    const names = columnOrder(clustering, dataset);
     const made = await membersCard(clustering, cluster, { route, names, onRenamed: showGrid });
     if (cluster.id === chosen) fill(members, made);
   }
@@ -95,6 +95,7 @@ export async function resultView(route, { session, dataset }) {
     "div.page.result",
     heading(title, `${counted(dataset.row_count, "row")} · ${basis}`, [judge, downloads(clustering)]),
     await standing(clustering, session, route),
+    session.label && notes(session.notes),
     h(
       "div.columns.wide-first",
       card(

@@ -83,17 +83,16 @@ export async function setupView(route) {
     const chosen = filledIn(form).label;
     if (chosen === label) return;
     columns.setLabel((label = chosen));
-    reuse.offer(label);
+    return reuse.offer(label);
   }
 
   const form = actionForm(
     "form.stack",
     start,
     questions(dataset),
-    errorSlot(),
-    submitButton("Start", "button.primary.large"),
     reuse,
     advancedOptions(dataset, draft),
+    h("div.stack.pinned", errorSlot(), submitButton("Start", "button.primary.large")),
   );
   form.addEventListener("input", () => {
     adapt();
@@ -101,7 +100,7 @@ export async function setupView(route) {
     draft.save();
   });
   draft.restore(form);
-  adapt();
+  await adapt();
 
   const size = `${counted(dataset.row_count, "row")} · ${counted(dataset.column_count, "column")}`;
   const content = h(
