@@ -260,6 +260,7 @@ def upgrade():
         sa.Column("same_rows", sa.Boolean(), nullable=False),
         sa.Column("anchor_id", sa.Text(), nullable=True),
         sa.Column("pairs_from", sa.Integer(), nullable=False),
+        sa.Column("standing", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("experience", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["problem_id"],

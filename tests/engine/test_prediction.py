@@ -5,7 +5,7 @@ from pydantic import ValidationError
 from clustune.engine.model import Model
 from clustune.engine.neighbours import nearest_rows, row_distances
 from clustune.engine.points import Points
-from clustune.engine.prediction import Predictor, inherit_ids, rank_rows
+from clustune.engine.prediction import Predictor, rank_rows
 from clustune.errors import InvalidInputError
 from tests.engine.problems import category, cluster, customers, define, number, numbers, take
 
@@ -71,13 +71,6 @@ def test_far_rows_are_flagged():
 def test_a_damaged_or_newer_model_is_refused(change, message):
     with pytest.raises(ValidationError, match=message):
         Model.model_validate(predictor().model.model_dump() | change)
-
-
-def test_a_refit_on_other_rows_keeps_the_ids():
-    earlier = predictor().model.model_copy(update={"ids": (5, 8, 6)})
-    columns = take(customers(seed=1)[0], range(599, 0, -1))
-    refit = inherit_ids(earlier, columns, cluster(define(columns, k=3)))
-    assert np.mean(refit.ids[refit.assignments] == earlier.predict(columns).clusters) > 0.98
 
 
 def test_the_lecture_s_table_2():

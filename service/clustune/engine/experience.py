@@ -11,10 +11,12 @@ from clustune.engine.clustering import Clustering
 from clustune.engine.space import Space
 from clustune.engine.states import State
 
+MOST = 1e9
+
 Weight = Annotated[float, Field(ge=0, le=1.001)]
 Coordinate = Annotated[float, Field(ge=-10, le=10)]
-Amount = Annotated[float, Field(ge=-1e9, le=1e9)]
-Count = Annotated[float, Field(ge=0, le=1e9)]
+Amount = Annotated[float, Field(ge=-MOST, le=MOST)]
+Count = Annotated[float, Field(ge=0, le=MOST)]
 ClusterId = Annotated[int, Field(ge=0, lt=1_000_000)]
 Row = Annotated[int, Field(ge=0, lt=2**31)]
 

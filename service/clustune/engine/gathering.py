@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from clustune.engine.actions import KIND_NAMES, action_name
 from clustune.engine.answers import Answer
 from clustune.engine.clustering import Clustering
-from clustune.engine.experience import Experience, Outline, portable
+from clustune.engine.experience import MOST, Experience, Outline, portable
 from clustune.engine.problem import Problem
 from clustune.engine.search import Search
 from clustune.engine.states import State
@@ -15,8 +17,13 @@ CARRIED_STATES = 6
 
 
 def gather(
-    problem: Problem, search: Search, best: Clustering, answers: Sequence[Answer]
+    problem: Problem,
+    search: Search,
+    best: Clustering,
+    answers: Sequence[Answer],
+    earlier: Sequence[Clustering] = (),
 ) -> Experience:
+    """`earlier` are inherited states. They make up for an open list that is short or not begun."""
     names = problem.space.names
 
     def q_values(state: State | None) -> dict[str, float]:
@@ -29,9 +36,14 @@ def gather(
     others.sort(key=lambda state: state.rank, reverse=True)
     states = [Outline.of(best, q_values(search.best))]
     states += [Outline.of(state, q_values(state)) for state in others[: CARRIED_STATES - 1]]
+    for state in earlier:
+        known = any(np.allclose(state.weights, each.weights) for each in states)
+        if len(states) < CARRIED_STATES and not known:
+            states.append(Outline.of(state))
     learned: dict[str, object] = {}
     if isinstance(search.strategy, Adaptive):
-        by_kind, by_column = search.strategy.advantages(search).lifetime(search.q)
+        lifetime = search.strategy.advantages(search).lifetime(search.q)
+        by_kind, by_column = (each.clip(-MOST, MOST) for each in lifetime)
         learned["action_advantages"] = dict(zip(KIND_NAMES, by_kind.T.tolist(), strict=True))
         learned["column_advantages"] = dict(zip(names, by_column.tolist(), strict=True))
     kept = {"space": problem.space, "p": problem.options.p, "states": states}

@@ -7,20 +7,21 @@ from typing import Any
 import numpy as np
 
 from clustune.engine import answers as said
-from clustune.engine.actions import KIND_NAMES, action_numbers
+from clustune.engine.actions import (
+    FIRST_COLUMN_ACTION,
+    KIND_NAMES,
+    Action,
+    ColumnAction,
+    action_numbers,
+    split_column_action,
+)
 from clustune.engine.arrays import Floats
-from clustune.engine.clusterers import GRAPH_CLUSTERERS
 from clustune.engine.clustering import Clustering
-from clustune.engine.distance import own_distances
 from clustune.engine.experience import Experience, Outline
-from clustune.engine.model import Model
-from clustune.engine.prediction import inherit_ids
 from clustune.engine.problem import Problem
+from clustune.engine.space import Space
 from clustune.engine.transfer import Transfer
 from clustune.errors import InvalidInputError
-
-STEADY_SHARE = 0.97
-REAL_CHANGE = 0.03
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,6 @@ class Carried:
 class Inheritance:
     anchor: Clustering
     """The earlier result on this table. The session's cluster ids are matched to it."""
-    refresh: bool
-    """Whether the anchor stays the result until the session is resumed or answered."""
     states: list[Clustering]
     q_advantages: list[dict[int, float]]
     """For each state, the Q-values of its tried actions less its reward."""
@@ -49,17 +48,12 @@ class Inheritance:
     by_column: Floats
     answers: list[said.Answer]
     summary: Carried
+    refresh: bool = False
+    """Whether the anchor stays the result until the session is resumed or answered."""
 
 
-def inherit(
-    experience: Experience,
-    problem: Problem,
-    same_rows: bool,
-    refresh: bool = False,
-    earlier: Model | None = None,
-) -> Inheritance:
-    """`same_rows` says that row positions mean the same rows. `earlier`, the old result's model,
-    lets the ids of a graph clusterer follow the rows, which its centres cannot do."""
+def inherit(experience: Experience, problem: Problem, same_rows: bool) -> Inheritance:
+    """`same_rows` says that row positions mean the same rows."""
     transfer, names = Transfer(experience.space, problem), problem.space.names
     if not transfer.places:
         raise InvalidInputError(
@@ -68,11 +62,7 @@ def inherit(
             "matched by name and kind. Rename them, or start without reuse."
         )
     states = [transfer.clustering(outline) for outline in experience.states]
-    anchor = _refreshed(transfer, states[0]) if refresh else states[0]
-    by_graph = problem.options.clusterer in GRAPH_CLUSTERERS
-    if by_graph and earlier and earlier.space.inputs.items() <= problem.space.inputs.items():
-        anchor = inherit_ids(earlier, problem.columns, anchor)
-    numbers = action_numbers(names)
+    numbers = _actions(problem)
     q_advantages = [
         {
             numbers[name]: q - outline.reward
@@ -94,25 +84,23 @@ def inherit(
         advantages=int(np.count_nonzero(by_kind[1]) + np.count_nonzero(by_column)),
         answers=len(answers),
     )
-    return Inheritance(anchor, refresh, states, q_advantages, by_kind, by_column, answers, summary)
+    return Inheritance(states[0], states, q_advantages, by_kind, by_column, answers, summary)
+
+
+def _actions(problem: Problem) -> dict[str, int]:
+    """The numbers, by name, of the actions that the problem's strategy chooses among."""
+    numbers = action_numbers(problem.space.names).items()
+    if problem.options.strategy != "paper":
+        return {name: action for name, action in numbers if action != Action.DENSITY}
+    return {
+        name: action
+        for name, action in numbers
+        if action >= FIRST_COLUMN_ACTION and split_column_action(action)[1] <= ColumnAction.LOWER
+    }
 
 
 def _some(names: tuple[str, ...]) -> str:
     return ", ".join(map(repr, names[:5])) + (" and more" if len(names) > 5 else "")
-
-
-def _refreshed(transfer: Transfer, moved: Clustering) -> Clustering:
-    """Let the centres follow the new rows, unless that shuffles rows for no real gain in fit.
-
-    Where clusters overlap, k-means slides a long way between partitions that fit equally well.
-    """
-    refitted, points, p = transfer.refit(moved), transfer.problem.points, transfer.problem.options.p
-    steady = np.mean(moved.ids[moved.assignments] == refitted.ids[refitted.assignments])
-    before, after = (
-        own_distances(points, each.weights, each.centres, each.assignments, p).mean()
-        for each in (moved, refitted)
-    )
-    return refitted if steady >= STEADY_SHARE or after < (1 - REAL_CHANGE) * before else moved
 
 
 def _answers(experience: Experience, transfer: Transfer, same_rows: bool) -> Iterator[said.Answer]:
@@ -124,15 +112,17 @@ def _answers(experience: Experience, transfer: Transfer, same_rows: bool) -> Ite
             for name, value in portable
         }
         answer = replace(getattr(said, given.pop("kind"))(**given), inherited=True)
-        match answer:
-            case said.RowPair(first, second):
-                applies = same_rows and max(first, second) < len(problem.points)
-            case said.ColumnRemark(column):
-                applies = column in (*problem.space.inputs, *problem.space.names)
-            case said.ClusterRemark(clustering, remark, cluster, other):
-                named = [cluster, other] if remark == "merge" else [cluster]
-                applies = set(named) <= set(clustering.ids.tolist())
-            case _:
-                applies = True
-        if applies:
+        if still_applies(answer, problem.space, len(problem.points) if same_rows else 0):
             yield answer
+
+
+def still_applies(answer: said.Answer, space: Space, shared_rows: int) -> bool:
+    """The first `shared_rows` rows are those of the table that the answer was given on."""
+    match answer:
+        case said.RowPair(first, second):
+            return max(first, second) < shared_rows
+        case said.ColumnRemark(column):
+            return column in space.inputs
+        case said.ClusterRemark(clustering, _, cluster, other):
+            return {cluster, other} <= {None, *clustering.ids.tolist()}
+    return True

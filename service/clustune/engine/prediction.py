@@ -11,7 +11,6 @@ from clustune.engine.arrays import Floats
 from clustune.engine.classifiers import Neighbours, Representatives
 from clustune.engine.clustering import Clustering
 from clustune.engine.columns import Column
-from clustune.engine.compare import match_ids
 from clustune.engine.model import Model, Prediction
 from clustune.engine.neighbours import row_distances
 from clustune.engine.problem import Problem
@@ -58,13 +57,6 @@ class Predictor:
         refined = Representatives(*classifier.arrays, np.array(classes, np.int32))
         searched, p = self.clustering.weights, problem.options.p
         return Neighbours.of(problem.points, problem.labels, searched, refined, p)
-
-
-def inherit_ids(earlier: Model, columns: Sequence[Column], clustering: Clustering) -> Clustering:
-    """A clustering of other rows, `columns`, under the ids that an earlier model gives them."""
-    positions = earlier.assign(earlier.space.encode(columns))
-    ids = np.array(earlier.ids, np.int32)
-    return match_ids(Clustering(*earlier.arrays, positions, ids, 0.0), clustering)
 
 
 @dataclass(frozen=True)

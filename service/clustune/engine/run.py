@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from clustune.engine.answers import Answer
@@ -23,8 +24,7 @@ class Run:
     def __init__(self, problem: Problem, inheritance: Inheritance | None = None) -> None:
         self.problem, self.inheritance = problem, inheritance
         self.inherited = inheritance.answers if inheritance else []
-        self.refreshed_at = -1
-        """The length of the answer log at the first slice."""
+        self.refreshed = bool(inheritance and inheritance.refresh)
         self.labelled = None if problem.label is None else LabelledSearch(problem, inheritance)
         self.rated = RatedSearch(problem, self.labelled.search if self.labelled else None)
         self.search = self.rated.ledger
@@ -49,28 +49,34 @@ class Run:
         saved = unpack(checkpoint)
         self.search.load(part("search", saved))
         self.rated.load(part("rated", saved))
-        self.refreshed_at = int(saved["refreshed_at"])
         if self.labelled:
             self.labelled.load(part("labelled", saved))
             self._by_label = None
 
     def experience(self, best: Clustering, answers: Sequence[Answer] = ()) -> Experience:
-        return gather(self.problem, self.search, best, [*self.inherited, *answers])
+        earlier = self.inheritance.states if self.inheritance else []
+        return gather(self.problem, self.search, best, [*self.inherited, *answers], earlier)
 
     def advance(
         self,
         budget: int,
         answers: Sequence[Answer] = (),
         keep_going: Callable[[], bool] = lambda: True,
+        as_refreshed: bool = False,
     ) -> Progress:
-        """Search until `budget` evaluations in all, an answer is needed, or `keep_going` fails."""
+        """Search until `budget` evaluations in all, an answer is needed, or `keep_going` fails.
+
+        `as_refreshed` says that the answers are those that stood at a refresh. Its clustering then
+        stays the result, unless the label has shown a better one.
+        """
         search = self.search
         if self.labelled:
             findings = self._advance_labelled(self.labelled, budget, answers, keep_going)
         else:
             earlier = [self.inheritance.anchor] if self.inheritance else []
             findings = self.rated.advance(budget, [*self.inherited, *answers], keep_going, earlier)
-            findings = self._keep_refreshed(findings, len(answers))
+        if as_refreshed and (kept := self._refreshed_result()):
+            findings = replace(findings, best=kept)
         progress = Progress(
             **vars(findings),
             checkpoint=pack(self._dump()),
@@ -99,21 +105,19 @@ class Run:
             self.rated.rewind([])
             return Findings("finished", self._by_label)
         mixed = self.rated.advance(budget, log, keep_going, [self._by_label])
-        mixed = replace(mixed, best=mixed.best or findings.best)
-        return self._keep_refreshed(mixed, len(answers)) if not answers else mixed
+        return replace(mixed, best=mixed.best or findings.best)
 
-    def _keep_refreshed(self, findings: Findings, answered: int) -> Findings:
-        """After a refresh, only a change in the answers may displace the result."""
-        if self.refreshed_at < 0:
-            self.refreshed_at = answered
-        if self.inheritance and self.inheritance.refresh and answered == self.refreshed_at:
-            return replace(findings, best=self.inheritance.anchor)
-        return findings
+    def _refreshed_result(self) -> Clustering | None:
+        assert self.inheritance is not None
+        anchor = self.inheritance.anchor
+        if not self.labelled:
+            return anchor
+        found = self._by_label
+        return found if found and np.array_equal(found.assignments, anchor.assignments) else None
 
     def _dump(self) -> dict[str, ArrayLike]:
         return (
-            {"refreshed_at": self.refreshed_at}
-            | nest("search", self.search.dump())
+            nest("search", self.search.dump())
             | nest("rated", self.rated.dump())
             | nest("labelled", self.labelled.dump() if self.labelled else {})
         )

@@ -51,8 +51,13 @@ def blurred(experience: Experience, problem: Problem) -> Experience:
     def blur(outline: Outline) -> Outline | None:
         weights, centres = np.array(outline.weights), np.array(outline.centres, np.float32)
         assignments = assign(problem.points, weights, centres, experience.p)
-        large = np.bincount(assignments, minlength=len(centres)) >= FEWEST_ROWS
+        sizes = np.bincount(assignments, minlength=len(centres))
+        large = sizes >= FEWEST_ROWS
         means = cluster_means(points, assignments, len(centres))[large].astype(np.float64)
+        # Two exact means of clusters that differ by one row would give that row away. So a
+        # centre lies on a grid whose step is at least what any one row adds to it.
+        steps = 2 ** -np.floor(np.log2(sizes[large, None]))
+        means = (means / steps).round() * steps
         changes = {
             "weights": transfer.weights(weights).round(8).tolist(),
             "centres": means.round(DECIMALS).tolist(),

@@ -43,7 +43,8 @@ class Transfer:
                 weights[here] *= stretch ** min(self.problem.options.p, 16)
         if not weights.any():
             weights[list(self.places)] = 1
-        return weights / weights.sum()
+        weights /= weights.sum()
+        return weights
 
     def centres(self, old_centres: ArrayLike) -> Floats32:
         """NaN in the places of columns that the old table lacked."""

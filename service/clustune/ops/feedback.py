@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from clustune.engine import answers as engine
 from clustune.engine.clustering import Clustering
+from clustune.engine.inheritance import still_applies
 from clustune.errors import ConflictError, InvalidInputError, NotFoundError
 from clustune.ops import clusterings, inheritances, leases, problems
 from clustune.ops.lookup import check_row, find_session, lock_session
@@ -64,13 +65,14 @@ def answers(service: Service, session_id: str, problem_id: str) -> list[engine.A
     """The log in order, on that problem's rows, without what was undone or no longer applies."""
     with service.database.read() as db:
         entries, pairs_from = feedback.standing(db, session_id), reuse.pairs_from(db, problem_id)
-    space = problems.recipe(service, problem_id).definition.space
+    problem = problems.load(service, problem_id)
+    space, rows = problem.space, len(problem.points)
     load = partial(inheritances.clustering_on, service, problem_id)
     log = []
     for said, analyst, position in entries:
         with suppress(inheritances.OutOfReachError):
             answer = _answer(_SAID.validate_python(said), analyst or "", load)
-            if inheritances.still_applies(answer, space, same_rows=position >= pairs_from):
+            if still_applies(answer, space, rows if position >= pairs_from else 0):
                 log.append(answer)
     return log
 

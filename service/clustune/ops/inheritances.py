@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-from clustune.engine import answers as said
 from clustune.engine.clustering import Clustering
 from clustune.engine.experience import Experience
 from clustune.engine.inheritance import Inheritance, inherit
 from clustune.engine.run import Run
-from clustune.engine.space import Space
 from clustune.engine.transfer import Transfer
 from clustune.ops import clusterings, problems
 from clustune.ops.service import Service
@@ -46,6 +44,12 @@ def _bytes(clustering: Clustering) -> int:
     return clustering.assignments.nbytes + clustering.centres.nbytes
 
 
+def as_refreshed(service: Service, session_id: str, problem_id: str) -> bool:
+    """Whether the answers that stand are those that stood at the session's refresh."""
+    with service.database.read() as db:
+        return reuse.standing_then(db, problem_id) == reuse.standing_now(db, session_id)
+
+
 class OutOfReachError(Exception):
     """A clustering has no column in common with the problem."""
 
@@ -66,14 +70,3 @@ def clustering_on(service: Service, problem_id: str, clustering_id: str) -> Clus
         return transfer.clustering(clusterings.load(service, clustering_id))
 
     return service.inputs.get(("moved", problem_id, clustering_id), move, _bytes)
-
-
-def still_applies(answer: said.Answer, space: Space, same_rows: bool) -> bool:
-    match answer:
-        case said.RowPair():
-            return same_rows
-        case said.ColumnRemark(column):
-            return column in space.inputs
-        case said.ClusterRemark(clustering, _, cluster, other):
-            return {cluster, other} <= {None, *clustering.ids.tolist()}
-    return True

@@ -197,6 +197,7 @@ def _store(
         pairs_from=stored.pairs_from(db, session.problem_id)
         if move.same_rows
         else feedback.page(db, session_id, 0, 1)[1],
+        standing=stored.standing_now(db, session_id),
         experience=move.experience,
     )
     labelled = move.problem.label is not None

@@ -45,7 +45,10 @@ def advance(service: Service, session_id: str, interrupted: Callable[[], bool]) 
     worthwhile = min(_WORK_PER_RESTORE * (now - started), _LONGEST_SLICE_SECONDS)
     deadline = now + max(service.settings.slice_seconds, worthwhile if session.slices else 0)
     progress = live.run.advance(
-        session.budget, answers, lambda: time.monotonic() < deadline and not interrupted()
+        session.budget,
+        answers,
+        lambda: time.monotonic() < deadline and not interrupted(),
+        live.run.refreshed and inheritances.as_refreshed(service, session_id, session.problem_id),
     )
     return _slice(service, session_id, session, live, progress)
 
@@ -111,7 +114,7 @@ def _slice(
             live.slices = number
             live.journal_bytes += len(progress.journal)
             size = _MEMORY_PER_STORED_BYTE * (live.journal_bytes + len(progress.checkpoint))
-            service.inputs.put(("run", problem_id), live, size + problems.size(problem))
+            service.inputs.put(("run", problem_id), live, problems.size(problem, size))
 
     # Once a label's budget is spent, what is left to do is for someone who gave feedback.
     urgent = problem.label is None or progress.evaluations >= session.budget

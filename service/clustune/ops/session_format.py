@@ -1,7 +1,7 @@
-"""The session file, which docs/formats.md describes, and reading one that cannot be trusted."""
+"""The session file, which docs/session-file.md describes, and reading one that cannot be trusted."""
 
 from math import isfinite
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 import orjson
 from pydantic import FailFast, Field, TypeAdapter, ValidationError, model_validator
@@ -10,8 +10,8 @@ from clustune.engine.experience import ClusterId, Coordinate, Data, Experience, 
 from clustune.errors import InvalidInputError, TooLargeError
 from clustune.schemas.common import ColumnName, Index, Name
 
-KIND = "clustune-session"
-FORMAT = 1
+KIND: Final = "clustune-session"
+FORMAT: Final = 1
 MOST_BYTES = 16 * 2**20
 MOST_NUMBERS = 1_500_000
 """In the weights and centres of a file that is written, which keeps it under `MOST_BYTES`."""

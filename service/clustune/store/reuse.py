@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from clustune.store import database
+from clustune.store import database, feedback
 from clustune.store.database import Connection, Row
 from clustune.store.schema import imports, inheritances, refreshes
 
@@ -22,6 +22,15 @@ def inheritance(db: Connection, problem_id: str) -> Row | None:
 def pairs_from(db: Connection, problem_id: str) -> int:
     own = inheritances.c.problem_id == problem_id
     return db.scalar(sa.select(inheritances.c.pairs_from).where(own)) or 0
+
+
+def standing_then(db: Connection, problem_id: str) -> list[int] | None:
+    own = inheritances.c.problem_id == problem_id
+    return db.scalar(sa.select(inheritances.c.standing).where(own))  # type: ignore[no-any-return]
+
+
+def standing_now(db: Connection, session_id: str) -> list[int]:
+    return [entry.position for entry in feedback.standing(db, session_id)]
 
 
 def add_import(db: Connection, **imported: Any) -> None:

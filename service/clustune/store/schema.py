@@ -210,6 +210,7 @@ inheritances = sa.Table(
     _required("same_rows", sa.Boolean),
     sa.Column("anchor_id", Text, doc="After a refresh, the earlier best on these rows."),
     _required("pairs_from", sa.Integer, default=0, doc="Feedback before this names other rows."),
+    sa.Column("standing", Json, doc="After a refresh, the positions of the feedback that stood."),
     _required("experience", sa.LargeBinary),
 )
 
