@@ -188,9 +188,7 @@ def test_a_refused_refresh_leaves_the_session_as_it_was(api):
     assert "already on version 1" in refused(api.post(path), 409)
     revise(api, dataset_id, [{"spend": at} for at in range(30)], "versions")
     assert "lacks the label" in refused(api.post(path), 422)
-    revise(
-        api, dataset_id, [{"x": at % 9, "segment": "ab"[at % 2]} for at in range(30)], "versions"
-    )
+    revise(api, dataset_id, [{"x": x, "segment": "ab"[x % 2]} for x in range(30)], "versions")
     assert "no column in common" in refused(api.post(path), 422)
     revise(api, dataset_id, customers(1), "versions")
     refused(api.post(path), 422)

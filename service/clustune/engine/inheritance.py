@@ -10,7 +10,6 @@ from clustune.engine import answers as said
 from clustune.engine.actions import (
     FIRST_COLUMN_ACTION,
     KIND_NAMES,
-    Action,
     ColumnAction,
     action_numbers,
     split_column_action,
@@ -89,12 +88,12 @@ def inherit(experience: Experience, problem: Problem, same_rows: bool) -> Inheri
 
 def _actions(problem: Problem) -> dict[str, int]:
     """The numbers, by name, of the actions that the problem's strategy chooses among."""
-    numbers = action_numbers(problem.space.names).items()
+    numbers = action_numbers(problem.space.names)
     if problem.options.strategy != "paper":
-        return {name: action for name, action in numbers if action != Action.DENSITY}
+        return numbers
     return {
         name: action
-        for name, action in numbers
+        for name, action in numbers.items()
         if action >= FIRST_COLUMN_ACTION and split_column_action(action)[1] <= ColumnAction.LOWER
     }
 

@@ -1,4 +1,4 @@
-"""The session file, which docs/session-file.md describes, and reading one that cannot be trusted."""
+"""The session file (see docs/session-file.md), and reading one that cannot be trusted."""
 
 from math import isfinite
 from typing import Annotated, Any, Final, Literal, Self

@@ -1,0 +1,130 @@
+"""Experience on another table: it helps where it holds, and costs little where it misleads."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.ratings.analysts import ari
+from clustune.engine.answers import Stars
+from clustune.engine.experience import Experience, Outline
+from clustune.engine.inheritance import inherit
+from clustune.engine.run import Run
+from clustune.engine.sharing import blurred
+from clustune.engine.transfer import Transfer
+from clustune.errors import InvalidInputError
+from tests.engine.problems import (
+    buried,
+    category,
+    cluster,
+    customers,
+    define,
+    number,
+    numbers,
+    partition,
+    take,
+)
+
+
+def learned(problem, budget=100):
+    run = Run(problem)
+    return run.experience(run.advance(budget).best)
+
+
+@pytest.mark.parametrize("p", [1, 2])
+def test_rows_keep_their_clusters_under_another_range_and_order_of_columns(p):
+    columns, _ = customers(300)
+    old = define(columns, k=5, p=p)
+    before = cluster(old, [0.3, 0.1, 0.2, 0.15, 0.25])
+    spend, *others = take(columns, [*range(300)] * 2)
+    wider = number("spend", np.append(spend.values[:300], np.nan_to_num(spend.values[300:]) * 5))
+    new = define([*others[::-1], wider], k=5, p=p)
+    moved = Transfer(old.space, new).clustering(before)
+    known = ~np.isnan(columns[0].values)
+    assert np.array_equal(moved.assignments[:300][known], before.assignments[known])
+
+
+def test_levels_are_matched_by_name():
+    old = define([category("colour", ["red", "green"] * 10)], k=2)
+    new = define([category("colour", ["green", "blue", "red", "red"])], k=2)
+    moved = Transfer(old.space, new).clustering(partition(old, [0, 1] * 10, ids=[8, 3]))
+    assert moved.ids[moved.assignments][[0, 2, 3]].tolist() == [3, 8, 8]
+
+
+def test_a_column_of_another_kind_is_another_column():
+    experience = learned(define([number("code", [1, 2] * 9)], category("y", "ab" * 9)), 5)
+    with pytest.raises(InvalidInputError, match="no column in common"):
+        inherit(experience, define([category("code", "12" * 9)], k=2), same_rows=False)
+
+
+def test_states_pass_through_a_session_that_has_hardly_begun():
+    problem = define(*buried())
+    experience = learned(problem)
+    run = Run(problem, inherit(experience, problem, same_rows=True))
+    assert len(run.experience(run.advance(1).best).states) == len(experience.states) > 2
+
+
+def another_label(columns, _label):
+    return columns, category("y", columns[4].values > 0.75)
+
+
+def shuffled_columns(columns, label):
+    return [replace(c, name=f"x{(at + 1) % 9}") for at, c in enumerate(columns)], label
+
+
+def another_unit(columns, label):
+    return [number("x0", columns[0].values / 1000), *columns[1:]], label
+
+
+@pytest.mark.parametrize("mislead", [another_label, shuffled_columns, another_unit])
+def test_misleading_experience_ends_no_worse_than_none(mislead):
+    gaps = []
+    for seed in range(4):
+        problem = define(*buried(seed=seed), seed=seed)
+        wrong = inherit(learned(define(*mislead(*buried(seed=9)))), problem, same_rows=False)
+        misled, cold = (Run(problem, each).advance(300).best.reward for each in (wrong, None))
+        gaps.append(misled - cold)
+    assert np.mean(gaps) > -0.02
+
+
+def two_groupings(seed, unit=1):
+    rng = np.random.default_rng(seed)
+    groupings = rng.integers(3, size=(2, 200))
+    matrix = 6 * np.repeat(groupings.T, 3, axis=1) + rng.normal(size=(200, 6))
+    return define(numbers(matrix * [unit, 1, 1, 1, 1, 1]), k=3), groupings
+
+
+def rated(problem, wanted, answers, experience=None):
+    """The agreement with the grouping that a simulated analyst wants, and the experience."""
+    run, log = Run(problem, experience and inherit(experience, problem, same_rows=False)), []
+    while (progress := run.advance(20_000, log)).proposals and len(log) < answers:
+        shown = progress.proposals[0]
+        log.append(Stars(shown, round(1 + 4 * max(ari(shown.assignments, wanted), 0))))
+    return ari(progress.best.assignments, wanted), run.experience(progress.best, log)
+
+
+@pytest.mark.parametrize("wanted", [0, 1])
+def test_answers_hold_on_fresh_rows_until_the_analyst_changes_their_mind(wanted):
+    (old, old_groupings), (new, groupings) = two_groupings(0), two_groupings(1)
+    _, experience = rated(old, old_groupings[wanted], 6)
+    assert rated(new, groupings[wanted], 0, experience)[0] > 0.95
+    assert rated(new, groupings[wanted], 0, blurred(experience, old))[0] > 0.95
+    assert rated(new, groupings[1 - wanted], 5, experience)[0] > 0.95
+    assert rated(two_groupings(1, unit=1000)[0], groupings[wanted], 5, experience)[0] > 0.95
+
+
+def test_two_exported_centres_that_differ_by_one_row_do_not_reveal_it():
+    errors = []
+    for seed in range(20):
+        values = np.sort(np.random.default_rng(seed).random(60))
+        problem = define([number("x", values)], k=2)
+        # The border between the two centres passes the row at 30.
+        borders = (values[29:31] + values[30:32]) / 2
+        states = [
+            Outline(weights=[1], centres=[[at - 0.1], [at + 0.1]], ids=[0, 1], reward=0)
+            for at in problem.space.numbers[0].scale(borders).tolist()
+        ]
+        shared = blurred(Experience(space=problem.space, p=1, states=states), problem)
+        without, within = (state.centres[0][0] for state in shared.states)
+        errors.append(abs(31 * within - 30 * without - values[30]))
+    assert np.median(errors) > 0.2
