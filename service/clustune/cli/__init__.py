@@ -1,13 +1,12 @@
 """The command line. Commands import what they need when they run, so that `--help` is instant."""
 
 import shlex
-import signal
 import sys
 from collections.abc import Sequence
 
 import typer
 
-from clustune.cli import admin, datasets, judging, offline, results, sessions
+from clustune.cli import admin, datasets, judging, offline, process, results, sessions
 from clustune.cli.terminal import plain
 from clustune.errors import AmbiguousInputError, ClustuneError
 
@@ -22,15 +21,6 @@ app = typer.Typer(
 for module in (offline, datasets, sessions, results, judging, admin):
     app.add_typer(module.commands)
 app.add_typer(admin.token_commands, name="token")
-
-
-class _Unwanted:
-    """An import finder that refuses what pyarrow and httpx load whenever they can. No command
-    uses either module, and they cost up to half a second."""
-
-    def find_spec(self, name: str, *_: object, **__: object) -> None:
-        if name in ("pandas", "httpx._main"):
-            raise ModuleNotFoundError(name=name)
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -50,7 +40,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    sys.meta_path.insert(0, _Unwanted())
-    # As an exception, so that drafts of files and temporary databases are removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    sys.exit(run(sys.argv[1:]))
+    process.prepare()
+    status = run(sys.argv[1:])
+    process.settle()
+    sys.exit(status)

@@ -1,11 +1,10 @@
 """Commands that run or prepare a server. They read CLUSTUNE_* settings, not a server's address."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from clustune.cli import process
 
 if TYPE_CHECKING:
     from clustune.settings import Settings
@@ -26,16 +25,6 @@ def _settings(**given: object) -> "Settings":
     return settings
 
 
-@contextmanager
-def _importing() -> Iterator[None]:
-    """Modules live as long as the process, and scanning them for garbage takes over a quarter of
-    the start. Frozen, they also add nothing to the collector's later pauses."""
-    gc.disable()
-    yield
-    gc.freeze()
-    gc.enable()
-
-
 def _database() -> "Database":
     from clustune.ops.startup import open_database
 
@@ -50,18 +39,20 @@ def serve(
     port: Annotated[int | None, typer.Option(help="Port to listen on; 8000 unless set.")] = None,
 ) -> None:
     """Serve the API and the page. Without Redis, searches run here too."""
-    with _importing():
-        settings = _settings(host=host, port=port)
-        from clustune import app
+    settings = _settings(host=host, port=port)
+    from clustune import app
+
+    process.settle()
     app.serve(settings)
 
 
 @commands.command()
 def worker() -> None:
     """Run searches from the Redis queue."""
-    with _importing():
-        settings = _settings()
-        from clustune import app
+    settings = _settings()
+    from clustune import app
+
+    process.settle()
     app.work(settings)
 
 

@@ -6,7 +6,17 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from clustune.cli import finding, views
-from clustune.cli.options import AsJson, Name, Reading, Server, Table, gathering, given, pairs
+from clustune.cli.options import (
+    AsJson,
+    DatasetRef,
+    Name,
+    Reading,
+    Server,
+    Table,
+    gathering,
+    given,
+    pairs,
+)
 from clustune.cli.streams import table_in
 from clustune.cli.terminal import report
 from clustune.errors import InvalidInputError
@@ -59,9 +69,17 @@ def datasets(
         report(client.dataset(finding.dataset(client, dataset)), as_json, views.dataset)
 
 
+@commands.command()
+@gathering
+def versions(client: Server, dataset: DatasetRef, as_json: AsJson = False) -> None:
+    """List a dataset's versions."""
+    report(client.versions(finding.dataset(client, dataset)), as_json, views.versions)
+
+
 class Deletable(StrEnum):
     dataset = "dataset"
     session = "session"
+    imported = "import"
 
 
 @commands.command()
@@ -73,9 +91,11 @@ def delete(
     force: Annotated[bool, Option("--force", help="Delete a dataset's sessions too.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Delete a dataset, or a session with its feedback."""
+    """Delete a dataset, a session with its feedback, or an import."""
     if kind == "dataset":
         client.delete_dataset(found := finding.dataset(client, which).id, force)
+    elif kind == "import":
+        client.delete_import(found := finding.imported(client, which).id)
     else:
         client.delete_session(found := finding.session(client, which).id)
     report({"deleted": found}, as_json, lambda screen, _: screen.line(f"Deleted {kind} {found}."))

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from clustune.client import Client
     from clustune.schemas.clusterings import Clustering
     from clustune.schemas.datasets import DatasetSummary
+    from clustune.schemas.reuse import ImportedSession
     from clustune.schemas.sessions import Session
 
 
@@ -48,6 +49,10 @@ def session(client: "Client", ref: str) -> "Session":
     return _find("session", ref, client.session, client.sessions)
 
 
+def imported(client: "Client", ref: str) -> "ImportedSession":
+    return _find("import", ref, client.imported, client.imports)
+
+
 def clustering(client: "Client", ref: str) -> "Session | Clustering":
     """The client takes a session for its best clustering."""
     try:
@@ -64,5 +69,5 @@ def experience(client: "Client", ref: str) -> str:
         return session(client, ref).id
     except NotFoundError:
         with suppress(NotFoundError):
-            return _find("import", ref, client.imported, client.imports).id
+            return imported(client, ref).id
         raise

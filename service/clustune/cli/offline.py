@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
-from clustune.cli import admin, views
+from clustune.cli import admin, process, views
 from clustune.cli.options import (
     AsJson,
     Format,
@@ -168,6 +168,7 @@ def fit(
             local.check_exportable(dataset, chosen)
         session = local.start(dataset.id, **steering, **problem)
         aside().lines([*dataset.notes, *session.notes], "Note: ")
+        process.settle()
         if is_rated:
             Sitting(local, session.id).run()
         session = local.wait(session.id)

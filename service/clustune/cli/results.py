@@ -85,7 +85,7 @@ def export(
             case "model":
                 client.export_model(found, file)
             case "session":
-                client.export_session(client.wait(found), file)
+                client.export_session(found, file)
     _report_file(output, chosen or "json", as_json)
 
 

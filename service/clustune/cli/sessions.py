@@ -124,11 +124,11 @@ def refresh(
     client: Server,
     session: SessionRef,
     k: Annotated[int | None, Option("-k", "--k", help="The number of clusters.")] = None,
+    version: Annotated[int | None, Option(help="The dataset's; by default its latest.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Move a session to its dataset's latest rows."""
-    found = client.wait(finding.session(client, session))
-    report(client.refresh(found, k=k), as_json, views.refresh)
+    report(client.refresh(finding.session(client, session), version, k), as_json, views.refresh)
 
 
 @commands.command()
@@ -156,3 +156,10 @@ def import_session(
         as_json,
         lambda screen, made: screen.line(f"Imported. Start a session with --reuse {made.id}"),
     )
+
+
+@commands.command()
+@gathering
+def imports(client: Server, as_json: AsJson = False) -> None:
+    """List the imported sessions."""
+    report(client.imports(), as_json, views.imports)

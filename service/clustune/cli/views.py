@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from clustune.schemas.clusterings import Clustering
     from clustune.schemas.datasets import Dataset, DatasetSummary
     from clustune.schemas.evaluations import Evaluation, Verdict
-    from clustune.schemas.refreshes import Refresh
-    from clustune.schemas.reuse import Candidate
+    from clustune.schemas.refreshes import DatasetVersion, Refresh
+    from clustune.schemas.reuse import Candidate, ImportedSession
     from clustune.schemas.sessions import Session
 
 _LISTED_COLUMNS = 50
@@ -59,8 +59,16 @@ def datasets(screen: Screen, shown: Sequence[DatasetSummary]) -> None:
     )
 
 
+def versions(screen: Screen, shown: Sequence[DatasetVersion]) -> None:
+    screen.table(
+        ["Version", "Origin", "Rows", "Columns", "Created"],
+        ([v.version, v.origin, v.row_count, v.column_count, _when(v.created_at)] for v in shown),
+    )
+
+
 def session(screen: Screen, shown: Session) -> None:
-    taught = f"label {shown.label}" if shown.label else f"{shown.answers:,} answers"
+    answers = f"{shown.answers:,} answer{'' if shown.answers == 1 else 's'}"
+    taught = f"label {shown.label}" if shown.label else answers
     screen.line(
         f"{_titled('Session', shown)}: {shown.status.replace('_', ' ')}, {taught}, "
         f"{shown.evaluations:,} of {shown.budget:,} evaluations"
@@ -134,6 +142,15 @@ def candidates(screen: Screen, shown: Sequence[Candidate]) -> None:
     )
 
 
+def imports(screen: Screen, shown: Sequence[ImportedSession]) -> None:
+    if not shown:
+        return screen.line("No imports yet. Add one with `clustune import FILE`.")
+    return screen.table(
+        ["Id", "Name", "Label", "Answers", "Columns", "Imported"],
+        ([i.id, i.name, i.label, i.answers, len(i.columns), _when(i.created_at)] for i in shown),
+    )
+
+
 def evaluation(screen: Screen, shown: Evaluation) -> None:
     report = shown.report
     screen.line(
@@ -145,6 +162,7 @@ def evaluation(screen: Screen, shown: Evaluation) -> None:
         against = gap and f"{gap.outcome.replace('_', ' ')} (p = {gap.corrected_p_value:.2g})"
         rows.append([each.measure, each.contender, each.mean, each.deviation, against])
     screen.table(["Measure", "Contender", "Mean", "Deviation", "Against equal weights"], rows)
+    screen.line("A difference counts if p is below 0.10, two-sided.")
 
 
 def verdict(screen: Screen, shown: Verdict) -> None:
