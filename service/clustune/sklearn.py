@@ -37,7 +37,6 @@ except ModuleNotFoundError as error:
     ) from error
 
 _COUNT = Interval(Integral, 1, None, closed="left")
-_UNLABELLED = -1
 
 
 class AdaptiveClustering(
@@ -105,8 +104,8 @@ class AdaptiveClustering(
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """-1, NaN or None in `y` marks a row without a label. With no label at all, the result
-        is the best guess of a rated session before its first answer."""
+        """NaN or None in `y` marks a row without a label, and so does -1 beside two or more
+        classes. With no label at all, the result is a rated session's guess before any answer."""
         self._validate_params()
         self._rules: list[ColumnRule] | None = None
         if _is_mixed_frame(X):
@@ -116,7 +115,7 @@ class AdaptiveClustering(
         else:
             columns = self._numbers(X, reset=True)
         check_consistent_length(X, y)
-        problem = Problem.define(columns, _label(y), self._options())
+        problem = Problem.define(columns, _label(y, self._names), self._options())
         best = self._search(problem)
         self._model = Model.of(problem, best, classify=False)
         weights = dict(zip(problem.space.names, best.weights, strict=True))
@@ -206,20 +205,23 @@ def _is_mixed_frame(X: Any) -> bool:
     )
 
 
-def _label(y: Any) -> CategoryColumn | None:
+def _label(y: Any, taken: list[str]) -> CategoryColumn | None:
     if y is None:
         return None
     values = column_or_1d(np.asarray(y, None if hasattr(y, "dtype") else object), warn=True)
     if values.dtype == object:
-        values = np.array([str(_UNLABELLED) if is_missing(v) else str(v) for v in values])
+        values = np.array(["nan" if is_missing(v) else str(v) for v in values])
     levels, codes = np.unique(values, return_inverse=True)
-    names = [str(level) for level in levels]
-    is_class = np.array([name not in ("-1", "-1.0", "nan") for name in names])
+    names = np.array([str(level) for level in levels])
+    is_class = ~np.isin(names, ["nan", "-1", "-1.0"])
+    if is_class.sum() == 1:  # As in -1 and 1, where both are classes.
+        is_class = names != "nan"
     if not is_class.any():
         return None
     classes = np.where(is_class, np.cumsum(is_class) - 1, -1).astype(np.int32)
-    # The space keeps the label's name apart from every column's.
-    return CategoryColumn("y ", classes[codes], tuple(np.array(names)[is_class].tolist()))
+    # No column's name ends in a space.
+    name = "y " if "y" in taken else "y"
+    return CategoryColumn(name, classes[codes], tuple(names[is_class].tolist()))
 
 
 def _as_one(clustering: Clustering) -> Clustering:

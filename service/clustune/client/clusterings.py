@@ -1,4 +1,4 @@
-"""Calls on clusterings. Given a `Session`, each waits for it and takes its best clustering."""
+"""Calls on clusterings. Given a session, each waits for it and takes its best clustering."""
 
 from collections.abc import Sequence
 from typing import Literal, TypedDict, Unpack
@@ -6,7 +6,7 @@ from typing import Literal, TypedDict, Unpack
 from clustune.client.connection import Ref, id_of, route
 from clustune.client.options import Querying
 from clustune.client.sessions import SessionCalls
-from clustune.errors import ConflictError
+from clustune.errors import ConflictError, NotFoundError
 from clustune.files import Target, check_apart, format_of
 from clustune.schemas.clusterings import (
     Assignments,
@@ -129,9 +129,17 @@ class ClusteringCalls(SessionCalls):
         return route("/clusterings/{}", self._clustering_id(clustering))
 
     def _clustering_id(self, clustering: Ref) -> str:
-        if not isinstance(clustering, Session):
+        is_bare_id = isinstance(clustering, str)
+        if not (self._is_session(clustering) if is_bare_id else isinstance(clustering, Session)):
             return id_of(clustering)
         session = self.wait(clustering)
         if session.best is None:
             raise ConflictError(f"The session is {session.status} with no clustering. Resume it.")
         return session.best.id
+
+    def _is_session(self, ref: Ref) -> bool:
+        try:
+            self.session(ref)
+        except NotFoundError:
+            return False
+        return True

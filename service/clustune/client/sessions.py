@@ -59,9 +59,9 @@ class SessionCalls(Connection):
     def refresh(
         self, session: Ref, dataset_version: int | None = None, k: int | None = None
     ) -> Refresh:
-        """Move to the dataset's latest version, and report what became of each cluster."""
+        """Wait for it, move it to the dataset's latest version, and report on each cluster."""
         wanted = {"dataset_version": dataset_version, "k": k}
-        return self._write(Refresh, route("/sessions/{}/refresh", session), wanted)
+        return self._write(Refresh, route("/sessions/{}/refresh", self.wait(session)), wanted)
 
     def refreshes(self, session: Ref) -> list[Refresh]:
         return list(self._every(Refresh, route("/sessions/{}/refreshes", session)))
@@ -86,8 +86,8 @@ class SessionCalls(Connection):
         return self._get(OpenList, route("/sessions/{}/open-list", session)).states
 
     def export_session(self, session: Ref, to: Target) -> None:
-        """What it has learned, as a file for `import_session`."""
-        self._download(route("/sessions/{}/export", session), to)
+        """Wait for it, and write what it has learned as a file for `import_session`."""
+        self._download(route("/sessions/{}/export", self.wait(session)), to)
 
     def import_session(self, file: FilePath | BinaryIO) -> ImportedSession:
         """Store an exported session, for `start` to `reuse`."""
