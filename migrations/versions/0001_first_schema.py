@@ -115,6 +115,7 @@ def upgrade():
         sa.Column("outcome", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("record", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("task", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("checkpoint", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
             ["id"], ["jobs.id"], name=op.f("fk_evaluations_id"), ondelete="CASCADE"
         ),
@@ -124,6 +125,16 @@ def upgrade():
     with op.batch_alter_table("evaluations", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_evaluations_session_id"), ["session_id"], unique=False)
 
+    op.create_table(
+        "trial_journal",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("evaluations", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["id"], ["evaluations.id"], name=op.f("fk_trial_journal_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", "evaluations", name=op.f("pk_trial_journal")),
+    )
     op.create_table(
         "sessions",
         sa.Column("id", sa.Text(), nullable=False),

@@ -30,14 +30,20 @@ def test_learned_weights_beat_equal_ones_where_one_column_matters():
     assert len(results["paper", "1nn"].folds) == 6
 
 
-def test_slices_through_json_give_the_same_report():
-    problem, stored = define(*buried(60)), Record().model_dump_json()
-    whole = Evaluation(problem, PLAN)
+def test_a_restart_after_every_step_gives_the_same_report():
+    problem, plan = define(*buried(60), beam_width=20), PLAN.model_copy(update={"repeats": 1})
+    whole = Evaluation(problem, plan)
     whole.advance()
-    for _ in range(whole.total):
-        sliced = Evaluation(problem, PLAN, Record.model_validate_json(stored))
-        stored = sliced.advance(keep_going=lambda: False).model_dump_json()
-    assert sliced.finished
+    sliced, journal, stops_in_a_search = Evaluation(problem, plan), [], 0
+    while not sliced.finished:
+        progress = sliced.advance(keep_going=lambda: False)
+        stored, sliced = sliced.record.model_dump_json(), Evaluation(problem, plan)
+        sliced.skip_to(Record.model_validate_json(stored))
+        journal = [*journal, progress.journal] if progress else []
+        if progress:
+            sliced.catch_up(progress.checkpoint, journal)
+            stops_in_a_search += 1
+    assert stops_in_a_search > whole.total
     assert sliced.report() == whole.report()
 
 

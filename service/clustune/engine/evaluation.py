@@ -1,7 +1,7 @@
 """Repeated stratified cross-validation of strategies against equal weights."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -13,6 +13,8 @@ from clustune.engine.clustering import Clustering
 from clustune.engine.folds import Fold, Measure, stratified_folds
 from clustune.engine.options import Plan, StrategyName
 from clustune.engine.problem import Problem
+from clustune.engine.progress import Progress
+from clustune.engine.run import Run
 from clustune.engine.sampling import stratified_sample
 from clustune.errors import InvalidInputError
 
@@ -35,7 +37,7 @@ class Trial(BaseModel, frozen=True):
 
 
 class Record(BaseModel):
-    """All that has to be stored between slices."""
+    """The finished trials."""
 
     format: Literal[1] = 1
     trials: list[Trial] = []
@@ -76,7 +78,7 @@ class Report:
 class CrossValidation(ABC):
     """Trials in a fixed order, so where a slice ends never changes a result."""
 
-    def __init__(self, problem: Problem, plan: Plan, record: Record | None = None) -> None:
+    def __init__(self, problem: Problem, plan: Plan) -> None:
         if problem.labels is None:
             raise InvalidInputError("Held-out rows are scored against a label. Name one.")
         size = min(MOST_ROWS, MOST_CELLS // problem.points.feature_count)
@@ -89,8 +91,9 @@ class CrossValidation(ABC):
                 f"than one row; {counts.sum():,} rows have a label. Label more, or use fewer folds."
             )
         self.problem = problem.on_rows(self.rows, problem.options)
-        self.plan, self.record = plan, record or Record()
+        self.plan, self.record = plan, Record()
         self.contenders: list[Contender] = ["equal_weights", *dict.fromkeys(plan.strategies)]
+        self._under_way: tuple[Fold, Run] | None = None
 
     @property
     def done(self) -> int:
@@ -104,25 +107,49 @@ class CrossValidation(ABC):
     def finished(self) -> bool:
         return self.done >= self.total
 
-    def advance(
-        self,
-        keep_going: Callable[[], bool] = lambda: True,
-        heartbeat: Callable[[], object] = lambda: None,
-    ) -> Record:
-        """Run at least one trial. `keep_going` is asked between trials, and `heartbeat` is called
-        after each step of a search; if it raises, only the trial under way is lost."""
+    @property
+    def searched(self) -> int:
+        """The evaluations that the trial under way has spent."""
+        return self._under_way[1].search.evaluations if self._under_way else 0
+
+    def advance(self, keep_going: Callable[[], bool] = lambda: True) -> Progress | None:
+        """Work until `keep_going` fails. If that is in the middle of a search, the result is what
+        this call added to it, which `catch_up` takes."""
         while not self.finished:
-            split, place = divmod(self.done, len(self.contenders))
-            contender = self.contenders[place]
-            fold = self.fold(split, contender)
+            split, contender = self._next_trial()
             if contender == "equal_weights":
+                fold = self.fold(split, contender)
                 found = fold.under_equal_weights()
             else:
-                found = fold.search(self.plan.budget, heartbeat)
+                fold, run = self._search()
+                progress = run.advance(self.plan.budget, (), keep_going)
+                if progress.status != "finished":
+                    return progress
+                assert progress.best is not None
+                found, self._under_way = progress.best, None
             self.record.trials.append(self.trial(fold, contender, found))
             if not keep_going():
                 break
-        return self.record
+        return None
+
+    def skip_to(self, record: Record) -> None:
+        """Take over the trials that were finished elsewhere."""
+        if len(record.trials) != self.done:
+            self.record, self._under_way = record, None
+
+    def catch_up(self, checkpoint: bytes, entries: Iterable[bytes]) -> None:
+        """Follow the search under way, given its journal entries past `searched`."""
+        self._search()[1].catch_up(checkpoint, entries)
+
+    def _next_trial(self) -> tuple[int, Contender]:
+        split, place = divmod(self.done, len(self.contenders))
+        return split, self.contenders[place]
+
+    def _search(self) -> tuple[Fold, Run]:
+        if self._under_way is None:
+            fold = self.fold(*self._next_trial())
+            self._under_way = fold, Run(fold.problem)
+        return self._under_way
 
     def fold(self, split: int, contender: Contender) -> Fold:
         repeat, fold = divmod(split, self.plan.folds)

@@ -1,6 +1,6 @@
 """One fold of a cross-validation: fit on its training rows, and score on the rest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Self, get_args
 
@@ -20,7 +20,6 @@ from clustune.engine.options import Options
 from clustune.engine.prediction import Classifier, Predictor
 from clustune.engine.problem import Problem
 from clustune.engine.rewards import InformationGain
-from clustune.engine.run import Run
 
 Measure = Literal["1nn", "ncc", "1nn_unrefined", "ncc_unrefined", "gain", "searched_gain"]
 """Accuracies on held-out rows, of the classifiers that `predict` uses and of the paper's; then the
@@ -51,15 +50,6 @@ class Fold:
         kept, held = np.flatnonzero(dealt != fold), np.flatnonzero(dealt == fold)
         training = whole.on_rows(kept, options)
         return cls(training, [c.take(held) for c in whole.columns], whole.label.take(held))
-
-    def search(self, budget: int, heartbeat: Callable[[], object]) -> Clustering:
-        def keep_going() -> bool:
-            heartbeat()
-            return True
-
-        best = Run(self.problem).advance(budget, (), keep_going).best
-        assert best is not None
-        return best
 
     def under_equal_weights(self) -> Clustering:
         """What the clusterer gives without a label: the tightest of a few starts."""

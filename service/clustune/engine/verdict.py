@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clustune.engine.clustering import Clustering
-from clustune.engine.evaluation import Contender, CrossValidation, Record, Trial
+from clustune.engine.evaluation import Contender, CrossValidation, Trial
 from clustune.engine.folds import Fold
 from clustune.engine.model import Model
 from clustune.engine.options import Plan
@@ -49,13 +49,7 @@ class Verdict:
 class Audit(CrossValidation):
     """Repeats a session's search, of `evaluations`, without a fifth of the rows each time."""
 
-    def __init__(
-        self,
-        problem: Problem,
-        clustering: Clustering,
-        evaluations: int,
-        record: Record | None = None,
-    ) -> None:
+    def __init__(self, problem: Problem, clustering: Clustering, evaluations: int) -> None:
         options, budget = problem.options, min(max(evaluations, 1), MOST_EVALUATIONS)
         plan = Plan(
             strategies=(options.strategy,),
@@ -64,7 +58,7 @@ class Audit(CrossValidation):
             budget=budget,
             seed=options.seed,
         )
-        super().__init__(problem, plan, record)
+        super().__init__(problem, plan)
         self.clustering = clustering
 
     def trial(self, fold: Fold, contender: Contender, found: Clustering) -> Trial:

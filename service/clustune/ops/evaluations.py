@@ -2,7 +2,6 @@
 
 from clustune.engine import evaluation as engine
 from clustune.engine.options import Plan
-from clustune.errors import InvalidInputError
 from clustune.ops import leases, problems, trials
 from clustune.ops.lookup import find_dataset, missing, required
 from clustune.ops.service import Once, Service, Transaction
@@ -34,11 +33,6 @@ def create(
         service, dataset.version_id, options, wanted.columns, wanted.label, wanted.kinds
     )
     service.check_limit("The number of clusters", problem.k, "max_k")
-    if plan.budget > (most := trials.most_evaluations(problem)):
-        raise InvalidInputError(
-            f"On a table of this size with {problem.k:,} clusters, each search of an evaluation "
-            f"can have a `budget` of at most {most:,}. Lower it or `k`, or use fewer columns."
-        )
     job = engine.Evaluation(problem, plan)
     task = {
         "version_id": recipe.version_id,

@@ -1,55 +1,48 @@
-"""Advances an evaluation or a verdict by one slice, which is one or more whole trials."""
+"""Advances an evaluation or a verdict by one slice."""
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import asdict
 
-from clustune.engine.evaluation import MOST_CELLS, MOST_ROWS, Evaluation, Record
+from clustune.engine.evaluation import Evaluation, Record
 from clustune.engine.options import Plan
-from clustune.engine.problem import Definition, Problem
+from clustune.engine.problem import Definition
 from clustune.engine.verdict import Audit
 from clustune.errors import NotFoundError
 from clustune.ops import clusterings, problems
 from clustune.ops.leases import Slice
+from clustune.ops.pacing import pace
 from clustune.ops.service import Service
 from clustune.store import evaluations
 from clustune.store.database import Connection, Row
 
 EVALUATION, VERDICT = "evaluation", "verdict"
 
-_MOST_TRIAL_TERMS = 100_000_000_000
-"""Evaluations × cells × k. A trial is not sliced, so this bounds how long it keeps a worker."""
-_LOOK_SECONDS = 1.0
-
-
-class _AbandonedError(Exception):
-    """The trial under way is no longer wanted."""
-
-
-def most_evaluations(problem: Problem) -> int:
-    cells = min(min(len(problem.columns[0]), MOST_ROWS) * len(problem.space.names), MOST_CELLS)
-    return _MOST_TRIAL_TERMS // (cells * problem.k)
+_BYTES_PER_EVALUATION = 1_000
+"""Of the Q-table of the search under way."""
 
 
 def advance(service: Service, job_id: str, interrupted: Callable[[], bool]) -> Slice:
-    with service.database.read() as db:
-        stored = evaluations.work(db, job_id)
-    if stored is None:
-        raise NotFoundError("The evaluation was deleted.")
-    job: Evaluation | Audit = service.inputs.take(("trials", job_id)) or _built(service, stored)
-    job.record = Record.model_validate(stored.record)
-    deadline = time.monotonic() + service.settings.slice_seconds
-    with suppress(_AbandonedError):
-        job.advance(lambda: time.monotonic() < deadline, _watch(service, job_id, interrupted))
-    record, outcome = job.record.model_dump(mode="json"), outcome_of(job)
+    started = time.monotonic()
+    job = _caught_up(service, job_id)
+    before = job.done
+    progress = job.advance(pace(service, started, interrupted))
+    finished_trials = job.done > before and {
+        "record": job.record.model_dump(mode="json"),
+        "done": job.done,
+        "outcome": outcome_of(job),
+    }
 
     def save(db: Connection, _overtaken: bool) -> None:
-        evaluations.change(db, job_id, record=record, done=job.done, outcome=outcome)
+        if finished_trials:
+            evaluations.end_search(db, job_id, **finished_trials)
+        if progress:
+            evaluations.save_search(db, job_id, progress.checkpoint, job.searched, progress.journal)
 
     def saved() -> None:
         if not job.finished:
-            service.inputs.put(("trials", job_id), job, problems.size(job.problem))
+            size = problems.size(job.problem, _BYTES_PER_EVALUATION * job.searched)
+            service.inputs.put(("trials", job_id), job, size)
 
     return Slice("finished" if job.finished else "running", save, saved)
 
@@ -58,6 +51,21 @@ def outcome_of(job: Evaluation | Audit) -> dict[str, object] | None:
     if isinstance(job, Evaluation):
         return asdict(job.report())
     return asdict(job.verdict()) if job.finished else None
+
+
+def _caught_up(service: Service, job_id: str) -> Evaluation | Audit:
+    """It is out of the cache until its slice is saved, so it is never ahead of the database."""
+    with service.database.read() as db:
+        stored = evaluations.work(db, job_id)
+    if stored is None:
+        raise NotFoundError("The evaluation was deleted.")
+    job: Evaluation | Audit = service.inputs.take(("trials", job_id)) or _built(service, stored)
+    job.skip_to(Record.model_validate(stored.record))
+    with service.database.read() as db:
+        entries = evaluations.entries(db, job_id, after=job.searched)
+    if entries:
+        job.catch_up(stored.checkpoint, entries)
+    return job
 
 
 def _built(service: Service, stored: Row) -> Evaluation | Audit:
@@ -69,20 +77,3 @@ def _built(service: Service, stored: Row) -> Evaluation | Audit:
     definition = Definition.model_validate(task["definition"])
     recipe = problems.Recipe(stored.id, task["version_id"], selection, definition)
     return Evaluation(problems.build(service, recipe), Plan.model_validate(task["plan"]))
-
-
-def _watch(service: Service, job_id: str, interrupted: Callable[[], bool]) -> Callable[[], None]:
-    """A heartbeat that ends a long trial once its worker stops or its job is paused or deleted."""
-    looked = time.monotonic()
-
-    def beat() -> None:
-        nonlocal looked
-        if interrupted():
-            raise _AbandonedError
-        if time.monotonic() > looked + _LOOK_SECONDS:
-            looked = time.monotonic()
-            with service.database.read() as db:
-                if not evaluations.is_running(db, job_id):
-                    raise _AbandonedError
-
-    return beat

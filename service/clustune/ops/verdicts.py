@@ -27,7 +27,7 @@ def request(
         remedy = "Resume it" if session.status in ("paused", "failed") else "Wait for it to finish"
         raise ConflictError(f"This session is {session.status}. {remedy}, then ask again.")
     problem = problems.load(service, session.problem_id)
-    budget = min(session.evaluations + session.past_evaluations, trials.most_evaluations(problem))
+    budget = session.evaluations + session.past_evaluations
     audit = Audit(problem, clusterings.load(service, session.best_id), budget)
 
     def effect(transaction: Transaction) -> Verdict:

@@ -37,7 +37,8 @@ class Difference(Reply):
     t: float | None
     p_value: float
     corrected_p_value: float
-    """Allows for the folds sharing training rows. It decides `outcome`."""
+    """Allows for the folds sharing training rows. Below 0.10, the paper's two-sided level,
+    `outcome` is `better` or `worse`."""
     outcome: Literal["better", "worse", "no_difference"]
 
 

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from clustune.store import database
 from clustune.store.database import Connection, Row
-from clustune.store.schema import evaluations, jobs
+from clustune.store.schema import evaluations, jobs, trial_journal
 
 _own = evaluations.c
 _VIEW = sa.select(
@@ -33,10 +33,6 @@ def work(db: Connection, job_id: str) -> Row | None:
     return db.execute(evaluations.select().where(_own.id == job_id)).first()
 
 
-def is_running(db: Connection, job_id: str) -> bool:
-    return bool(db.scalar(sa.select(jobs.c.status).where(jobs.c.id == job_id)) == "running")
-
-
 def page(db: Connection, dataset_id: str | None, offset: int, limit: int) -> tuple[list[Row], int]:
     listed = _EVALUATIONS.order_by(jobs.c.created_at.desc(), jobs.c.id)
     if dataset_id is not None:
@@ -44,8 +40,21 @@ def page(db: Connection, dataset_id: str | None, offset: int, limit: int) -> tup
     return database.page(db, listed, offset, limit)
 
 
-def change(db: Connection, job_id: str, **values: Any) -> None:
-    db.execute(evaluations.update().where(_own.id == job_id).values(values))
+def save_search(db: Connection, job_id: str, checkpoint: bytes, spent: int, entry: bytes) -> None:
+    db.execute(evaluations.update().where(_own.id == job_id).values(checkpoint=checkpoint))
+    db.execute(trial_journal.insert(), {"id": job_id, "evaluations": spent, "data": entry})
+
+
+def entries(db: Connection, job_id: str, after: int) -> list[bytes]:
+    """The journal of the search under way, past its first `after` evaluations."""
+    entry = trial_journal.c
+    wanted = sa.select(entry.data).where(entry.id == job_id, entry.evaluations > after)
+    return list(db.scalars(wanted.order_by(entry.evaluations)))
+
+
+def end_search(db: Connection, job_id: str, **values: Any) -> None:
+    db.execute(evaluations.update().where(_own.id == job_id).values(checkpoint=None, **values))
+    db.execute(trial_journal.delete().where(trial_journal.c.id == job_id))
 
 
 def delete_verdicts(db: Connection, session_id: str) -> None:

@@ -248,6 +248,15 @@ evaluations = sa.Table(
     sa.Column("outcome", Json),
     _required("record", Json, default={}, doc="The trials so far."),
     _required("task", Json),
+    sa.Column("checkpoint", sa.LargeBinary, doc="Of the search of the trial under way."),
+)
+
+trial_journal = sa.Table(
+    "trial_journal",
+    metadata,
+    _owner("id", "evaluations.id", primary_key=True),
+    sa.Column("evaluations", sa.Integer, primary_key=True, doc="The search's total at the time."),
+    _required("data", sa.LargeBinary, doc="As in `journal`, and kept until the trial ends."),
 )
 
 tokens = sa.Table(
