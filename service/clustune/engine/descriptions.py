@@ -116,5 +116,6 @@ def _is_count(cell: Cell) -> bool:
 
 
 def _short(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= LONGEST_NAME else line[: LONGEST_NAME - 1] + "…"
+    """Cut in the middle, since long names often differ only at the end."""
+    line, half = " ".join(text.split()), LONGEST_NAME // 2
+    return line if len(line) <= LONGEST_NAME else f"{line[:half]}…{line[1 - half :]}"

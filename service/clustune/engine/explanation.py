@@ -49,6 +49,8 @@ class Explanation:
     clusters: list[ClusterSummary]
     columns: list[ColumnProfile]
     """Those that separate the clusters most come first. A wide table's others are left out."""
+    label: ColumnProfile | None
+    """The classes that each cluster holds."""
 
 
 def explain(problem: Problem, clustering: Clustering) -> Explanation:
@@ -78,7 +80,8 @@ def explain(problem: Problem, clustering: Clustering) -> Explanation:
             zip(places, describe(profiles, shares), strict=True)
         )
     ]
-    return Explanation(summaries, profiles)
+    label = None if problem.label is None else category_profile(problem.label, 0.0, groups)
+    return Explanation(summaries, profiles, label)
 
 
 def _in_id_order(clustering: Clustering) -> Clustering:

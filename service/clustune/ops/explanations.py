@@ -29,6 +29,7 @@ class _Explained:
 
     clusters: list[dict[str, Any]]
     columns: list[ColumnProfile]
+    label: ColumnProfile | None
     view: View
     indices: Indices
 
@@ -83,6 +84,7 @@ def _explain(service: Service, found: Row) -> _Explained:
     return _Explained(
         clusters,
         [ColumnProfile.model_validate(column) for column in explanation.columns],
+        None if explanation.label is None else ColumnProfile.model_validate(explanation.label),
         View.model_validate(view(problem, judged)),
         Indices.model_validate(validity(problem.points, judged, problem.options.p, problem.labels)),
     )

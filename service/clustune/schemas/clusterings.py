@@ -54,6 +54,8 @@ class Clustering(ClusteringEntry):
     clusters: list[Cluster]  # type: ignore[assignment]
     columns: list[ColumnProfile]
     """Those that separate the clusters most come first. A wide table's others are left out."""
+    label: ColumnProfile | None
+    """The classes that each cluster holds, if the session has a label."""
     view: View
     indices: Indices
     comparison: Comparison | None
