@@ -64,15 +64,31 @@ def information_gain(assignments, labels):
     return (entropy(labels) - left) / entropy(labels)
 
 
-def label_slope(points, weights, centres, p, labels, counts, hardness):
-    apart = distances(points, weights, centres, p)
-    prior = np.exp(-hardness * (apart - apart.min(axis=0)) / apart.min(axis=0).mean())
-    chances = (counts + 0.1) / (counts + 0.1).sum(axis=1, keepdims=True)
-    joint = prior * chances[:, labels]
-    push = (prior / prior.sum(axis=0) - joint / joint.sum(axis=0)) * (labels >= 0)
-    terms = np.array([gaps(points, centre, p) ** (1 if p < 1.5 else 2) for centre in centres])
-    slope = np.sqrt(weights) * np.einsum("cr,crj->j", push, terms)
-    return slope / np.abs(slope).max()
+def row_scores(points, rates, centres, p, labels, counts, by_likelihood):
+    """[column, row], by central differences."""
+    terms = np.array([gaps(points, centre, p) ** p for centre in centres])
+    chances = ((counts + 0.5) / (counts + 0.5).sum(axis=1, keepdims=True))[:, labels]
+
+    def fit(rates):
+        odds = np.exp(-terms @ rates)
+        belongs = odds / odds.sum(axis=0)
+        if by_likelihood:
+            return np.log((belongs * chances).sum(axis=0))
+        return (belongs * np.log(chances)).sum(axis=0)
+
+    steps = 1e-4 * np.eye(len(rates))
+    return (
+        np.array([fit(rates + step) - fit(rates - step) for step in steps]) / 2e-4 * (labels >= 0)
+    )
+
+
+def newton_step(scores, rates, sizes, caution, ridge, sweeps):
+    curvature = scores @ scores.T + np.diag(sizes * (ridge + caution))
+    slope, step = scores.sum(axis=1) - ridge * sizes * rates, np.zeros(len(rates))
+    for j in list(range(len(rates))) * sweeps:
+        step[j] += (slope[j] - curvature[j] @ step) / curvature[j, j]
+        step[j] = max(step[j], 1e-4 * rates.mean() - rates[j])
+    return rates + step
 
 
 def scale(values, feature):

@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 
 from clustune.engine.assignment import assign
-from clustune.engine.distance import distances, own_distances
+from clustune.engine.distance import distances, gap_table, own_distances
 from clustune.engine.features import NumberFeature
 from clustune.engine.kmeans import cluster_means, kmeans, seed_centres
+from clustune.engine.lanes import LANES
 from clustune.engine.points import Points
 from clustune.engine.rewards import InformationGain, contingency
 from clustune.engine.states import state_key
-from clustune.engine.steering import cluster_variances, label_slope
+from clustune.engine.steering import RIDGE, SOLVER_SWEEPS, Steering, newton_step, score_rows, steer
+from clustune.engine.variances import cluster_variances
 from tests.engine import naive
-from tests.engine.problems import number
+from tests.engine.problems import buried, define, equal_weights, number
 
 each_seed = pytest.mark.parametrize("seed", range(12))
 each_p = pytest.mark.parametrize("p", [1.0, 2.0, 3.5])
@@ -113,11 +115,43 @@ def test_information_gain_counts_only_labelled_rows(seed):
 
 @each_seed
 @each_p
-def test_label_slope(seed, p):
+@pytest.mark.parametrize("by_likelihood", [0.0, 1.0])
+def test_a_steering_step(seed, p, by_likelihood):
     points, weights, groups, centres = random_case(seed, least_numbers=2)
-    labels = np.random.default_rng(seed).integers(-1, 3, len(points), np.int32)
-    arguments = points, weights, centres, p, labels, contingency(groups, len(centres), labels, 3), 5
-    np.testing.assert_allclose(label_slope(*arguments), naive.label_slope(*arguments), atol=0.02)
+    (numbers, codes), offsets, rows, rates = points.tiles, points.offsets, len(points), 30 * weights
+    padded = np.full(len(numbers) * LANES, -1, np.int32)
+    labels = padded[:rows] = np.random.default_rng(seed).integers(-1, 3, rows, np.int32)
+    counts = contingency(groups, len(centres), labels, 3)
+    scores = np.empty((len(rates), len(padded)), np.float32)
+    measure = numbers, codes, offsets, rates, gap_table(centres, offsets, p), p
+    known = padded.clip(0), (padded >= 0).astype(np.float32)
+    score_rows(*measure, *known, counts, by_likelihood, scores)
+    expected = naive.row_scores(points, rates, centres, p, labels, counts, by_likelihood)
+    np.testing.assert_allclose(scores[:, :rows], expected, atol=1e-4)
+    stepped = naive.newton_step(expected, rates, weights, 0.2, RIDGE, SOLVER_SWEEPS)
+    np.testing.assert_allclose(newton_step(scores, rates, weights, 0.2), stepped, atol=0.02)
+
+
+@each_seed
+@pytest.mark.parametrize("p", [1, 2, 7, 1e6])
+def test_steering_always_ends_on_usable_weights(seed, p):
+    points, weights, groups, centres = random_case(seed)
+    rng = np.random.default_rng(seed)
+    labels = np.where(rng.random(len(points)) < 0.5, groups, rng.integers(-1, 2, len(points)))
+    start = centres[[0, 0]] if seed % 4 == 0 else centres
+    found, centres = steer(points, labels.astype(np.int32), weights, start, p, Steering.draw(rng))
+    assert (found > 0).all()
+    assert found.sum() == pytest.approx(1)
+    assert np.isfinite(centres).all()
+
+
+def test_steering_holds_a_partition_that_k_means_slides_away_from():
+    problem = define(*buried())
+    points, labels, weights = problem.points, problem.labels, equal_weights(problem)
+    start, gain = cluster_means(points, labels, 2), InformationGain(labels)
+    steered = steer(points, labels, weights, start, 1, Steering(3.0, 0.3, 0.0))
+    assert gain(kmeans(points, weights, start, 1).assignments, 2) < 0.1
+    assert gain(kmeans(points, *steered, 1).assignments, 2) > 0.8
 
 
 @each_seed

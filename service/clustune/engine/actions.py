@@ -23,7 +23,7 @@ class Action(IntEnum):
     # The centres
     MOVE_CENTRE = 8
     RESEED = 9
-    # With a label
+    # Steered by the label: from the state, from shaken weights, and from other centres
     EDGE_TO_LABEL = 10
     STEP_TO_LABEL = 11
     LEAP_TO_LABEL = 12

@@ -89,12 +89,12 @@ def _means(numbers: Floats32, codes: Ints, offsets: Ints, assignments: Ints, k: 
     for row in range(len(assignments)):
         move_row(numbers, codes, offsets, row // LANES, row % LANES, -1, assignments[row], sums)
     centres = np.zeros((k, offsets[-1]), np.float32)
-    _divide(sums, centres)
+    divide_sums(sums, centres)
     return centres
 
 
 @inlined
-def _divide(sums: Floats, centres: Floats32) -> None:
+def divide_sums(sums: Floats, centres: Floats32) -> None:
     for cluster in range(len(centres)):
         size = sums[cluster + 1, -1]
         if size > 0:
@@ -125,7 +125,7 @@ def _lloyd(
         # When nothing moves after a repair, the weighted columns hold fewer than k distinct rows.
         if settled or moved == 0 or iteration == iterations:
             break
-        _divide(sums, centres)
+        divide_sums(sums, centres)
         if not all_filled:
             table = gap_table(centres, offsets, p)
             away = tile_own_distances(numbers, codes, offsets, weights, table, assignments, p)

@@ -140,6 +140,15 @@ def where_less(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
 
 
+@_operation(types.float32, _V)
+def total(builder: Any, lanes: Any) -> Any:
+    """The sum of the lanes, added in pairs, in the same order on every machine."""
+    while (half := lanes.type.count // 2) > 0:
+        low, high = (ir.VectorType(_I32, half)(list(range(at, at + half))) for at in (0, half))
+        lanes = builder.fadd(*(builder.shuffle_vector(lanes, lanes, part) for part in (low, high)))
+    return builder.extract_element(lanes, _I32(0))
+
+
 @_operation(_V, _V, _V)
 def power(builder: Any, base: Any, exponent: Any) -> Any:
     """base ** exponent for base in [0, 1], to about six digits, as 2 ** (exponent × log2 base)."""

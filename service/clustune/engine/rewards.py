@@ -25,7 +25,7 @@ class InformationGain:
         self._fair_k = fair_k
 
     def __call__(self, assignments: Ints, k: int) -> float:
-        gain = _information_gain(assignments, k, self._labels, self._classes)
+        gain = gain_of_counts(contingency(assignments, k, self._labels, self._classes))
         if self._fair_k is not None and k > self._fair_k:
             return gain * float(np.log(self._fair_k) / np.log(k))
         return gain
@@ -52,8 +52,8 @@ def _total_entropy(counts: Floats) -> float:
 
 
 @kernel
-def _information_gain(assignments: Ints, k: int, labels: Ints, classes: int) -> float:
-    counts = contingency(assignments, k, labels, classes)
+def gain_of_counts(counts: Floats) -> float:
+    k, classes = len(counts), counts.shape[1]
     overall, left = np.zeros(classes), 0.0
     for cluster in range(k):
         left += _total_entropy(counts[cluster])

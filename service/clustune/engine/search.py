@@ -96,11 +96,11 @@ class Search:
         self.best = max(self.open_list, key=lambda state: state.rank, default=None)
 
     def _reach(self, move: Move) -> State:
-        weights = move.weights
+        weights, start = self.task.starting_point(move)
         if self.allowed is not None:
             weights = (weights + 1e-12) * self.allowed
             weights /= weights.sum()
-        centres, assignments, settled = self.clusterer(self.task.points, weights, move.centres)
+        centres, assignments, settled = self.clusterer(self.task.points, weights, start)
         k = len(centres)
         key = state_key(weights, assignments, k, self.strategy.resolution)
         return State(weights, centres, assignments, self.reward(assignments, k), settled, key)

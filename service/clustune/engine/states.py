@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from clustune.engine.arrays import Floats, Floats32, Ints
 from clustune.engine.compiled import kernel
 from clustune.engine.packing import Saved
+from clustune.engine.steering import Steering
 
 NO_STATE = 0
 START = -1
@@ -44,6 +45,8 @@ class Move(NamedTuple):
     centres: Floats32
     parent: int = NO_STATE
     action: int = START
+    steering: Steering | None = None
+    """If given, the label steers the weights during the run's first iterations."""
 
 
 @kernel
@@ -94,9 +97,13 @@ def load_states(saved: Saved) -> list[State]:
 
 
 def dump_moves(moves: Sequence[Move]) -> dict[str, ArrayLike]:
-    return _dump_starts(moves) | {"origin": [(move.parent, move.action) for move in moves]}
+    return _dump_starts(moves) | {
+        "origin": [(move.parent, move.action) for move in moves],
+        "steering": [move.steering or (0.0, 0.0, 0.0) for move in moves],
+    }
 
 
 def load_moves(saved: Saved) -> list[Move]:
-    fields = zip(saved["weights"], _load_centres(saved), saved["origin"].tolist(), strict=True)
-    return [Move(weights, centres, *origin) for weights, centres, origin in fields]
+    steerings = [Steering(*how) if any(how) else None for how in saved["steering"].tolist()]
+    parents, actions = saved["origin"].reshape(-1, 2).T.tolist()
+    return list(map(Move, saved["weights"], _load_centres(saved), parents, actions, steerings))

@@ -9,7 +9,7 @@ from clustune.engine.kmeans import seed_centres
 from clustune.engine.points import Points
 from clustune.engine.rewards import contingency
 from clustune.engine.states import Move, State
-from clustune.engine.steering import label_slope
+from clustune.engine.steering import steer
 
 
 @dataclass(eq=False)
@@ -34,12 +34,11 @@ class Task:
         in_majority = counts.argmax(axis=1)[state.assignments] == self.labels
         return np.where(in_majority, state.assignments, np.int32(-1))
 
-    def label_slope(
-        self, weights: Floats, centres: Floats32, counts: Floats, hardness: float
-    ) -> Floats:
-        assert self.labels is not None
-        p = float(self.p)
-        return label_slope(self.points, weights, centres, p, self.labels, counts, hardness)
+    def starting_point(self, move: Move) -> tuple[Floats, Floats32]:
+        """The weights and centres that the move hands to the clusterer."""
+        if move.steering is None or self.labels is None:
+            return move.weights, move.centres
+        return steer(self.points, self.labels, move.weights, move.centres, self.p, move.steering)
 
     def random_start(self, weights: Floats, rng: np.random.Generator, k: int | None = None) -> Move:
         return Move(weights, seed_centres(self.points, weights, k or self.k, self.p, rng))

@@ -11,8 +11,8 @@ from clustune.engine.kmeans import cluster_means
 from clustune.engine.problem import Problem
 from clustune.engine.ratings.dependence import Dependence
 from clustune.engine.ratings.similarity import Groups, Partitions
-from clustune.engine.steering import column_variances, explaining_weights
 from clustune.engine.validity import LARGEST_CHOSEN_K
+from clustune.engine.variances import column_variances, explaining_weights
 
 ROWS = 1_024
 ROWS_PER_CLUSTER = 6

@@ -12,12 +12,14 @@ from clustune.engine.search import Search
 from clustune.engine.states import Move, State
 from clustune.engine.strategies.advantages import SCALE, Advantages, worth
 from clustune.engine.strategies.starts import first_beam
-from clustune.engine.strategies.successors import NEED_A_LABEL, Successors
+from clustune.engine.strategies.successors import STEERED, Successors
 
 BEAM_WIDTH = 10
 TIRING = 0.001
 """What each action taken in a state costs it on the open list, so that dead ends are left."""
 PRIOR_TRIES = 2
+STEERED_ODDS = 0.5
+"""A steered run takes several times as long as a plain one."""
 
 
 class Adaptive:
@@ -34,8 +36,7 @@ class Adaptive:
         if not open_list:
             return first_beam(task, rng)
         odds, heading = self.action_odds(search)
-        if task.labels is None:
-            odds[:, NEED_A_LABEL] = 0
+        odds[:, STEERED] *= 0 if task.labels is None else STEERED_ODDS
         promises = np.array([self.promise(search, state) for state in open_list])
         cumulative = np.cumsum(odds * np.exp((promises - promises.max()) / SCALE)[:, None])
         drawn = cumulative.searchsorted(rng.random(self.size) * cumulative[-1])
@@ -72,7 +73,7 @@ class Adaptive:
         distinct = {state.key: state for state in search.open_list}
         outcomes = zip(search.moves, search.arrivals, strict=True)
         if made := [(move, state) for move, state in outcomes if move.parent in distinct]:
-            moves = [move for move, _ in made]
+            moves = [move._replace(weights=state.weights) for move, state in made]
             left = [distinct[move.parent] for move in moves]
             novel = [search.q.is_new(state.key) for _, state in made]
             self.advantages(search).add(moves, left, novel, search.q)

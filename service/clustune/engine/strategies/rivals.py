@@ -5,8 +5,8 @@ import numpy as np
 from clustune.engine.actions import Action
 from clustune.engine.search import Search
 from clustune.engine.states import Move, State
-from clustune.engine.steering import cluster_variances
 from clustune.engine.strategies.paper import Memoryless
+from clustune.engine.variances import cluster_variances
 
 NEIGHBOURS = 30
 DENSITY_RATE = 0.3

@@ -1,20 +1,20 @@
 """The first beam of the adaptive strategy."""
 
 from collections.abc import Sequence
+from itertools import cycle, islice
 
 import numpy as np
 
 from clustune.engine.arrays import Floats, Floats32, Ints
-from clustune.engine.assignment import assign
 from clustune.engine.clustering import Clustering
 from clustune.engine.kmeans import cluster_means, seed_centres
 from clustune.engine.states import Move
-from clustune.engine.steering import column_variances, explaining_weights
+from clustune.engine.steering import Steering
 from clustune.engine.task import Task
+from clustune.engine.variances import column_variances, explaining_weights
 
 SHARPNESS = (0.5, 1.0, 2.0, 4.0)
-HARDNESS = (4.0, 12.0)
-CLIMBING_STEPS = 8
+STEERED_STARTS = 8
 LEADING_COLUMNS = 3
 
 
@@ -29,18 +29,16 @@ def first_beam(task: Task, rng: np.random.Generator) -> list[Move]:
 def inherited_starts(
     task: Task, states: Sequence[Clustering], rng: np.random.Generator
 ) -> list[Move]:
-    """One start for each earlier state, brought to k centres; then their weights from new centres,
-    since k-means can slide away from centres that suited other rows."""
+    """One start for each earlier state, brought to k centres. Each comes plain and steered, since
+    k-means can slide away from centres that suited other rows."""
     moves = []
     for state in states:
         largest = np.sort(np.argsort(-state.sizes, kind="stable")[: task.k])
         given = state.centres[largest]
         centres = seed_centres(task.points, state.weights, task.k, task.p, rng, given)
         moves.append(Move(state.weights, centres))
-    if task.labels is not None:
-        for state in states[:2]:
-            moves.append(Move(state.weights, class_centres(task, task.labels, state.weights, rng)))
-    return moves
+    steered = [move._replace(steering=Steering.draw(rng, 2, 12)) for move in moves]
+    return [*moves[:1], *steered, *moves[1:]]
 
 
 def _informed_starts(task: Task, labels: Ints, rng: np.random.Generator) -> list[Move]:
@@ -50,24 +48,13 @@ def _informed_starts(task: Task, labels: Ints, rng: np.random.Generator) -> list
     between, total = column_variances(task.points, labels)
     explaining = [explaining_weights(between, total, each, task.p) for each in SHARPNESS]
     moves = [by_class(weights) for weights in (*explaining, task.equal_weights)]
-    for hardness in HARDNESS:
-        moves.append(_climb(task, moves[0], hardness))
-        moves.append(_climb(task, moves[-1], hardness))
+    steered = islice(cycle(moves), STEERED_STARTS)
+    moves[1:1] = [move._replace(steering=Steering.draw(rng)) for move in steered]
     for column in np.argsort(-between / (total + 1e-9), kind="stable")[:LEADING_COLUMNS]:
         weights = 0.1 * explaining[1]
         weights[column] += 0.9
         moves.append(by_class(weights))
     return [*moves, task.random_start(explaining[1], rng)]
-
-
-def _climb(task: Task, start: Move, hardness: float) -> Move:
-    """The same centres, with weights under which they tell the classes apart better."""
-    weights, centres = start.weights, start.centres
-    for _ in range(CLIMBING_STEPS):
-        counts = task.class_counts(assign(task.points, weights, centres, task.p), len(centres))
-        weights = weights * np.exp(0.4 * task.label_slope(weights, centres, counts, hardness))
-        weights /= weights.sum()
-    return Move(weights, centres)
 
 
 def class_centres(task: Task, labels: Ints, weights: Floats, rng: np.random.Generator) -> Floats32:

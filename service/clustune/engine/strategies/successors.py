@@ -9,10 +9,11 @@ from clustune.engine.actions import Action, ColumnAction, column_action, paper_s
 from clustune.engine.arrays import Floats, Floats32
 from clustune.engine.kmeans import cluster_means
 from clustune.engine.states import Move, State
+from clustune.engine.steering import Steering
 from clustune.engine.strategies.starts import class_centres
 from clustune.engine.task import Task
 
-NEED_A_LABEL = slice(Action.EDGE_TO_LABEL, Action.PURIFY + 1)
+STEERED = range(Action.EDGE_TO_LABEL, Action.PURIFY + 1)
 LIGHTEST = 0.02
 """The least weight, as a share of an equal one. Below it, no step could bring a column back."""
 
@@ -21,12 +22,6 @@ _NOISE: dict[int, float] = {
     Action.JITTER: 0.2,
     Action.SHAKE: 0.6,
     Action.SCRAMBLE: 1.6,
-}
-_STRIDE: dict[int, float] = {
-    Action.EDGE_TO_LABEL: 0.12,
-    Action.STEP_TO_LABEL: 0.4,
-    Action.LEAP_TO_LABEL: 1.2,
-    Action.PURIFY: 1.0,
 }
 _POWERS: dict[int, tuple[float, float]] = {Action.SHARPEN: (1.1, 1.6), Action.FLATTEN: (0.6, 0.9)}
 
@@ -41,29 +36,42 @@ class Successors:
         self.task, self.open_list, self.heading, self.rng = task, open_list, heading, rng
 
     def move(self, state: State, kind: int) -> Move:
-        weights, centres, action = state.weights, state.centres, kind
+        if kind in STEERED:
+            return self._steered(state, kind)
+        weights, action = state.weights, kind
         if kind >= Action.DENSITY:
             weights, action = self._change_column(weights, kind - Action.DENSITY)
         elif kind in _POWERS:
             weights = weights ** self.rng.uniform(*_POWERS[kind])
-        elif kind in (Action.MOVE_CENTRE, Action.RESEED, Action.SPLIT_MIXED):
+        elif kind in (Action.MOVE_CENTRE, Action.RESEED):
             return Move(weights, self._change_centres(state, kind), state.key, action)
         else:
-            if kind == Action.PURIFY:
-                centres = self._majority_means(state)
-            step = self._step(state, centres, kind)
+            step = self._step(state, kind)
             length = 0.5 * self.rng.exponential() * math.sqrt(step @ step)
             weights = weights * np.exp(np.minimum(step + length * self.heading, 20))
         weights = np.maximum(weights, LIGHTEST * weights.sum() / len(weights))
-        return Move(weights / weights.sum(), centres, state.key, action)
+        return Move(weights / weights.sum(), state.centres, state.key, action)
 
-    def _step(self, state: State, centres: Floats32, kind: int) -> Floats:
+    def _steered(self, state: State, kind: int) -> Move:
+        rng, weights, centres = self.rng, state.weights, state.centres
+        steering = Steering.draw(rng, 4, 20) if kind == Action.EDGE_TO_LABEL else Steering.draw(rng)
+        if kind == Action.EDGE_TO_LABEL:
+            weights = weights * rng.lognormal(0, 0.2, len(weights))
+        elif kind == Action.STEP_TO_LABEL:
+            weights = weights * rng.lognormal(0, 1.2, len(weights))
+        elif kind == Action.LEAP_TO_LABEL:
+            change = Action.RESEED if rng.random() < 0.5 else Action.MOVE_CENTRE
+            centres = self._change_centres(state, change)
+            weights = np.sqrt(weights + 0.1 / len(weights))
+        elif kind == Action.SPLIT_MIXED:
+            centres = self._change_centres(state, kind)
+        else:
+            centres = self._majority_means(state)
+        return Move(weights / weights.sum(), centres, state.key, kind, steering)
+
+    def _step(self, state: State, kind: int) -> Floats:
         """A change of the log-weights."""
         rng, count = self.rng, len(state.weights)
-        if kind in _STRIDE:
-            counts = self.task.class_counts(state.assignments, state.k)
-            slope = self.task.label_slope(state.weights, centres, counts, 3 * 10 ** rng.random())
-            return slope * (_STRIDE[kind] * rng.lognormal(sigma=0.5))
         if kind == Action.SEVERAL_COLUMNS:
             step = np.zeros(count)
             step[rng.integers(count, size=3)] = rng.normal(0, 1.2, 3)
