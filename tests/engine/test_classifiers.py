@@ -1,11 +1,21 @@
 import numpy as np
 import pytest
 
-from clustune.engine.classifiers import majority_classes
+from clustune.engine.classifiers import _slopes, majority_classes
+from clustune.engine.distance import distances
 from clustune.engine.neighbours import nearest_rows, row_distances
 from clustune.engine.points import Points
 from clustune.engine.prediction import Predictor
-from tests.engine.problems import category, cluster, define, number, numbers, partition
+from tests.engine.problems import (
+    category,
+    cluster,
+    define,
+    equal_weights,
+    number,
+    numbers,
+    partition,
+    take,
+)
 
 
 def slanted(rows, seed):
@@ -53,7 +63,41 @@ def test_a_stray_label_speaks_only_for_its_own_row():
     assert result.labels.tolist() == ["b", "a", "a", "b"]
 
 
-def test_a_row_can_be_kept_from_being_its_own_neighbour():
+def test_two_stray_labels_are_both_passed_over():
+    labels = np.repeat(["a", "b"], 500)
+    labels[[100, 102]] = "b"
+    places = np.arange(1_000.0)
+    places[[100, 101, 102]] = 99.6, 101.9, 101
+    places[99] = 99.3
+    problem = define([number("x", places)], category("y", labels))
+    predictor = Predictor(problem, cluster(problem))
+    assert predictor.predict([number("x", [100.4])], "1nn").labels.tolist() == ["a"]
+
+
+def test_a_rows_label_does_not_depend_on_the_rows_sent_with_it():
+    columns, _ = slanted(300, 0)
+    problem = define(columns, category("y", np.random.default_rng(0).integers(5, size=300)))
+    predictor, new = Predictor(problem, cluster(problem)), slanted(40, 1)[0]
+    alone = [predictor.predict(take(new, [row]), "1nn").labels[0] for row in range(40)]
+    assert predictor.predict(new, "1nn").labels.tolist() == alone
+
+
+@pytest.mark.parametrize("p", [1.0, 2.0, 3.5])
+def test_slopes_over_levels_equal_those_over_indicator_columns(p):
+    problem, rng = define(slanted(50, 0)[0], k=4, p=p), np.random.default_rng(0)
+    points, centres = problem.points, cluster(problem).centres
+    away = distances(points, equal_weights(problem), centres, p).copy()
+    shared = centres, away, rng.normal(size=away.shape).astype(np.float32), p
+    sparse = _slopes(points.numbers, points.codes + points.offsets[:-1], *shared)
+    dense = _slopes(points.as_centres(np.arange(50)), np.empty((50, 0), np.int32), *shared)
+    for ours, theirs in zip(sparse, dense, strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_rows_can_be_kept_from_being_a_neighbour(count):
     points, weights = Points.of_numbers(np.random.default_rng(0).random((150, 2))), np.full(2, 0.5)
-    expected = row_distances(points, weights, points, 1).argsort(axis=1)[:, 1]
-    assert (nearest_rows(points, weights, points, 1, excluded=np.arange(150)) == expected).all()
+    order = row_distances(points, weights, points, 1).argsort(axis=1)
+    assert (
+        nearest_rows(points, weights, points, 1, order[:, :count].copy()) == order[:, count]
+    ).all()

@@ -14,6 +14,15 @@ from clustune.engine.threads import run_all
 
 QUERIES_PER_JOB = 2048
 CELLS_IN_CACHE = 64_000
+GATHER_COST = 8
+POWER_COST = 12
+
+
+def pair_cost(points: Points, p: float) -> int:
+    """The work of one distance, in terms of a number column under p = 1."""
+    widths = np.diff(points.offsets)
+    terms = points.feature_count + (GATHER_COST - 1) * int(np.sum(widths > SHORT_TABLE))
+    return terms if p in (1, 2) else terms + POWER_COST * points.feature_count
 
 
 def row_distances(points: Points, weights: Floats, queries: Points, p: float) -> Floats32:
@@ -27,9 +36,9 @@ def row_distances(points: Points, weights: Floats, queries: Points, p: float) ->
 def nearest_rows(
     points: Points, weights: Floats, queries: Points, p: float, excluded: Rows | None = None
 ) -> Ints:
-    """For each query, the nearest of `points` but its `excluded` one; of equals, the first."""
+    """For each query, the nearest of `points` but its `excluded` ones; of equals, the first."""
     (numbers, codes), offsets = points.tiles, points.offsets
-    skipped: Rows = np.full(len(queries), -1) if excluded is None else excluded
+    skipped: Rows = np.empty((len(queries), 0), np.intp) if excluded is None else excluded
 
     def search(start: int) -> Ints:
         job = slice(start, start + QUERIES_PER_JOB)
@@ -126,8 +135,9 @@ def _nearest_rows(
             for tile in range(first, min(first + block, len(numbers))):
                 lanes = tile_distances(numbers, codes, offsets, weights, table, p, tile, 0)
                 lanes = v.add(lanes, v.load(padding, LANES if tile == len(numbers) - 1 else 0))
-                if tile == skipped[query] // LANES:
-                    lanes = v.add(lanes, v.load(one_lane, LANES - skipped[query] % LANES))
+                for at in range(skipped.shape[1]):
+                    if tile == skipped[query, at] // LANES:
+                        lanes = v.add(lanes, v.load(one_lane, LANES - skipped[query, at] % LANES))
                 winners = v.where_less(lanes, least, v.splat(tile), winners)
                 least = v.where_less(lanes, least, lanes, least)
             _aim(table, offsets, query_numbers, query_codes, query, 1.0)

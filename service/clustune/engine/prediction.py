@@ -12,14 +12,14 @@ from clustune.engine.classifiers import Neighbours, Representatives
 from clustune.engine.clustering import Clustering
 from clustune.engine.columns import Column
 from clustune.engine.model import Model, Prediction
-from clustune.engine.neighbours import row_distances
+from clustune.engine.neighbours import pair_cost, row_distances
 from clustune.engine.problem import Problem
 from clustune.errors import InvalidInputError
 
 Classifier = Literal["ncc", "1nn"]
 
 MOST_NEIGHBOUR_TERMS = 500_000_000_000
-"""New rows × labelled rows × columns in one 1-NN request."""
+"""New rows × labelled rows × the cost of a distance, in one 1-NN request."""
 
 
 class Predictor:
@@ -37,7 +37,8 @@ class Predictor:
         if classifier == "ncc" or self.problem.labels is None:
             return self.model.predict(columns)
         known = self._neighbours.points
-        if len(columns[0]) > (most := MOST_NEIGHBOUR_TERMS // (len(known) * known.feature_count)):
+        most = MOST_NEIGHBOUR_TERMS // (len(known) * pair_cost(known, self.problem.options.p))
+        if len(columns[0]) > most:
             raise InvalidInputError(
                 f"1nn compares each new row with all {len(known):,} labelled rows, so it takes "
                 f"at most {most:,} rows at a time. Send fewer, or use ncc."
