@@ -70,7 +70,7 @@ def test_kmeans_depends_on_its_start_and_splitting_and_merging_mends_it():
     assert adjusted_rand_score(best, split_merge(points, HALVES, from_pqr, 2).assignments) == 1
 
 
-@pytest.mark.parametrize(("groups", "start"), [(2, 9), (5, 2), (8, 2), (4, 12)])
+@pytest.mark.parametrize(("groups", "start"), [(2, 9), (5, 2), (8, 2), (4, 12), (6, 90)])
 @pytest.mark.parametrize("rows", [400, 3_000])
 def test_split_merge_finds_its_own_k(groups, start, rows):
     rng = np.random.default_rng(0)

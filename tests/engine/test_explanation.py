@@ -107,3 +107,12 @@ def test_the_view_follows_the_weights():
     assert [axis.columns for axis in picture.axes] == [["x2"], ["x1"]]
     assert np.corrcoef(picture.x, problem.columns[2].values)[0, 1] > 0.99
     assert sum(axis.explained for axis in picture.axes) == pytest.approx(1)
+
+
+def test_the_view_finds_the_levels_that_matter_among_many():
+    rng, groups = np.random.default_rng(0), np.arange(900) % 2
+    columns = [number("x", rng.random(900)), category("code", rng.integers(700, size=900))]
+    problem = define([*columns, category("side", groups)], k=2)
+    picture = view(problem, partition(problem, groups))
+    assert [axis.columns for axis in picture.axes] == [["side"], ["x"]]
+    assert abs(np.corrcoef(picture.x, groups)[0, 1]) > 0.99

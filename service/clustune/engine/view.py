@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clustune.engine.arrays import Floats, Rows
 from clustune.engine.clustering import Clustering
+from clustune.engine.points import Points
 from clustune.engine.problem import Problem
 from clustune.engine.representations import principal_axes
 from clustune.engine.sampling import stratified_sample
@@ -48,10 +50,7 @@ def view(problem: Problem, clustering: Clustering, size: int = VIEW_ROWS) -> Vie
     points, offsets = problem.points, problem.points.offsets
     rows = stratified_sample(clustering.assignments, size, np.random.default_rng(0))
     stretch = slot_weights(offsets, clustering.weights) ** (1 / problem.options.p)
-    cells = points.as_centres(rows)
-    variances = cells.var(axis=0) * np.square(stretch)
-    kept = np.argsort(-variances, kind="stable")[:MOST_DIMENSIONS]
-    matrix = cells[:, kept] * stretch[kept]
+    matrix, kept, variance = _widest_places(points.take(rows), stretch)
     spreads, axes = principal_axes(matrix)
     # A table of one number has only one axis.
     spreads, axes = np.append(spreads, 0)[:2], np.vstack([axes, np.zeros(len(kept))])[:2]
@@ -64,7 +63,7 @@ def view(problem: Problem, clustering: Clustering, size: int = VIEW_ROWS) -> Vie
     for spread, axis in zip(spreads, axes, strict=True):
         parts = np.bincount(feature_of, np.square(axis))
         main = [at for at in np.argsort(-parts)[:NAMED_COLUMNS] if parts[at] > parts.max() / 10]
-        explained = min(float(spread / (variances.sum() or 1)), 1.0)
+        explained = min(float(spread / (variance or 1)), 1.0)
         described.append(Axis(explained, [problem.space.names[at] for at in main]))
     count, ids = len(rows), clustering.ids
     return View(
@@ -75,3 +74,16 @@ def view(problem: Problem, clustering: Clustering, size: int = VIEW_ROWS) -> Vie
         centres=[Landmark(*at) for at in zip(ids.tolist(), x[count:], y[count:], strict=True)],
         axes=described,
     )
+
+
+def _widest_places(sample: Points, stretch: Floats) -> tuple[Floats, Rows, float]:
+    """The rows' stretched values in the places of a centre that vary most, those places, and the
+    variance of all places. No row is spelt out for every level, of which there may be thousands."""
+    count, slots = sample.offsets[0], sample.codes + sample.offsets[:-1]
+    shares = np.bincount(slots.ravel(), minlength=sample.centre_width) / len(sample)
+    variances = np.append(sample.numbers.var(axis=0), (shares * (1 - shares))[count:]) * stretch**2
+    kept = np.sort(np.argsort(-variances, kind="stable")[:MOST_DIMENSIONS])
+    levels = kept[kept >= count]
+    has_level = slots[:, sample.offsets.searchsorted(levels, side="right") - 1] == levels
+    cells = np.hstack([sample.numbers[:, kept[kept < count]], has_level])
+    return cells * stretch[kept], kept, float(variances.sum())

@@ -4,6 +4,7 @@ import numpy as np
 
 from clustune.engine.arrays import Floats, Floats32, Ints
 from clustune.engine.clusterers.components import components, last_link_with
+from clustune.engine.compiled import kernel
 from clustune.engine.kmeans import Fit, cluster_means
 from clustune.engine.neighbours import Neighbourhood, neighbourhood
 from clustune.engine.points import Points
@@ -20,7 +21,9 @@ def nearest_neighbour(
 ) -> Fit:
     """A row joins the cluster of any row within `threshold` of it."""
     near = neighbourhood(points, weights, p, 0)
-    return _fit(points, near, near.tree, near.tree_lengths, threshold, len(start))
+    return _fit(
+        points, near, near.tree[near.tree_lengths <= (threshold or np.inf)], threshold, len(start)
+    )
 
 
 def mutual_neighbour(
@@ -35,9 +38,8 @@ def mutual_neighbour(
     ranks is within `threshold`."""
     count = neighbours or (int(threshold) - 1 if threshold else USUAL_NEIGHBOURS)
     near = neighbourhood(points, weights, p, count)
-    links, levels = _links(near, mutual_neighbour_distances(near))
     cut = threshold or (2 * neighbours if neighbours else None)
-    return _fit(points, near, links, levels, cut, len(start))
+    return _fit(points, near, _links(near, mutual_neighbour_distances(near), cut), cut, len(start))
 
 
 def knn_graph(
@@ -45,14 +47,27 @@ def knn_graph(
 ) -> Fit:
     """Each row is linked to its `neighbours` nearest."""
     near = neighbourhood(points, weights, p, neighbours or USUAL_NEIGHBOURS)
-    return _fit(points, near, *_links(near, near.ranks), neighbours, len(start))
+    return _fit(points, near, _links(near, near.ranks, neighbours), neighbours, len(start))
 
 
 def mutual_neighbour_distances(near: Neighbourhood) -> Ints:
     """[row, neighbour]: each one's rank among the other's neighbours, summed; 0 if not mutual."""
-    is_back = near.rows[near.rows] == np.arange(len(near.rows))[:, None, None]
-    back = near.ranks[near.rows, is_back.argmax(axis=2)]
-    return np.where(is_back.any(axis=2), near.ranks + back, 0)
+    return _rank_sums(near.rows, near.ranks)
+
+
+@kernel
+def _rank_sums(nearest: Ints, ranks: Ints) -> Ints:
+    sums = np.zeros_like(ranks)
+    for row in range(len(nearest)):
+        for place, other in enumerate(nearest[row]):
+            if other > row:
+                for back in range(nearest.shape[1]):
+                    if nearest[other, back] == row:
+                        sums[row, place] = sums[other, back] = (
+                            ranks[row, place] + ranks[other, back]
+                        )
+                        break
+    return sums
 
 
 def separate_groups(points: Points, weights: Floats, p: float) -> int:
@@ -61,23 +76,17 @@ def separate_groups(points: Points, weights: Floats, p: float) -> int:
     return len(knn_graph(points, weights, start, p, USUAL_NEIGHBOURS).centres)
 
 
-def _links(near: Neighbourhood, levels: Ints) -> tuple[Ints, Ints]:
-    """The links that have a level, by level and then by length."""
-    rows, places = np.nonzero(levels)
-    order = np.lexsort((near.lengths[rows, places], levels[rows, places]))
-    rows, places = rows[order], places[order]
-    return np.column_stack([rows, near.rows[rows, places]]).astype(np.int32), levels[rows, places]
+def _links(near: Neighbourhood, levels: Ints, cut: float | None) -> Ints:
+    """Those with a level up to `cut` or, without one, all by level and then by length."""
+    rows, places = np.nonzero((levels > 0) & (levels <= (cut or np.inf)))
+    if cut is None:
+        order = np.lexsort((near.lengths[rows, places], levels[rows, places]))
+        rows, places = rows[order], places[order]
+    return np.column_stack([rows, near.rows[rows, places]]).astype(np.int32)
 
 
-def _fit(
-    points: Points,
-    near: Neighbourhood,
-    links: Ints,
-    levels: Ints | Floats32,
-    cut: float | None,
-    k: int,
-) -> Fit:
-    """Use the links up to level `cut` or, without one, as many as still leave k real clusters."""
+def _fit(points: Points, near: Neighbourhood, links: Ints, cut: float | None, k: int) -> Fit:
+    """Use all links if they were `cut`, or else as many as still leave k real clusters."""
     # Rows at distance 0 stay together, so that a training row's nearest row is in its cluster.
     copies = near.tree[near.tree_lengths == 0]
     if cut is None:
@@ -87,7 +96,7 @@ def _fit(
             smallest //= 2
         links, most = links[: max(used, len(copies))], k
     else:
-        links, most = np.vstack([copies, links[levels <= cut]]), max(MOST_CLUSTERS, k)
+        links, most = np.vstack([copies, links]), max(MOST_CLUSTERS, k)
     assignments = components(links, near.tree, len(points), most)
     found = int(assignments.max()) + 1
     settled = found > 1 if cut else found == k

@@ -14,7 +14,8 @@ from clustune.engine.validity import centre_distances
 MOST_CLUSTERS = 30
 DECIDING_ROWS = 2_000
 SPLITS_AHEAD = 3
-MERGES_AHEAD = 2
+CLUSTERS_A_MERGE = 8
+"""Of many clusters, several pairs merge between two runs of k-means."""
 WORTH_A_CHANGE = 0.005
 
 
@@ -64,16 +65,17 @@ def _splits(points: Points, weights: Floats, fit: Fit, p: float, most: int) -> I
 
 
 def _merges(points: Points, weights: Floats, fit: Fit, p: float) -> Iterator[Fit]:
-    """Again and again, join the two clusters whose union adds the least squared error."""
-    for _ in range(max(MERGES_AHEAD, len(fit.centres) // 2)):
-        if len(fit.centres) <= 2:
-            return
-        sizes = np.bincount(fit.assignments)
-        apart = centre_distances(fit.centres, points.offsets, weights, p)
+    """Again and again, join the clusters whose union adds the least squared error."""
+    while len(fit.centres) > 2:
+        sizes, centres = np.bincount(fit.assignments), fit.centres.copy()
+        apart = centre_distances(centres, points.offsets, weights, p)
         costs = np.square(apart) * np.outer(sizes, sizes) / (sizes[:, None] + sizes)
         np.fill_diagonal(costs, np.inf)
-        pair = list(divmod(int(costs.argmin()), len(sizes)))
-        joined = np.average(fit.centres[pair], axis=0, weights=sizes[pair])
-        centres = np.vstack([np.delete(fit.centres, pair, axis=0), joined], dtype=np.float32)
-        fit = kmeans(points, weights, centres, p)
+        gone = []
+        for _ in range(max(len(sizes) // CLUSTERS_A_MERGE, 1)):
+            pair = list(divmod(int(costs.argmin()), len(sizes)))
+            centres[pair[0]] = np.average(centres[pair], axis=0, weights=sizes[pair])
+            costs[pair] = costs[:, pair] = np.inf
+            gone.append(pair[1])
+        fit = kmeans(points, weights, np.delete(centres, gone, axis=0), p)
         yield fit
