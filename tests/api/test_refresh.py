@@ -102,6 +102,20 @@ def test_a_replacement_with_other_columns(api):
     assert api.wait(session["id"])["best"]["weights"]["shoe"] == 0
 
 
+def test_another_unit_changes_nothing(api):
+    dataset_id = api.upload(customers(300))
+    session = api.search(dataset_id)
+    in_cents = [row | {"spend": round(100 * row["spend"])} for row in customers(300, seed=1)]
+    revise(api, dataset_id, in_cents, "versions")
+    reused = api.search(dataset_id, reuse=session["id"], budget=1)
+    assert reused["reused"]["columns_rescaled"] == {"spend": 100}
+    assert reused["best"]["reward"] > 0.8 * session["best"]["reward"]
+    report = refresh(api, session["id"])
+    assert not any(cluster["changes"] for cluster in report["clusters"])
+    assert report["kept_share"] > 0.95
+    assert "'spend' are 100 times" in report["notes"][0]
+
+
 def test_a_rated_session_keeps_its_result_until_its_answers_change(api):
     dataset_id = api.upload()
     session_id = api.start_rating(dataset_id)
@@ -207,3 +221,4 @@ def test_a_retried_refresh_happens_once_and_k_can_be_set(api):
     assert first == second
     assert list(names_in(api.wait(session_id)["best"])) == [0, 1, 2, 3, 4]
     assert api.read(f"/sessions/{session_id}/refreshes")["total"] == 1
+    assert api.wait(session_id)["k_source"] == "given"

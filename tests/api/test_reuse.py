@@ -102,6 +102,15 @@ def test_answers_are_carried_and_those_on_rows_only_to_the_same_rows(api, datase
     assert api.wait(second_hand, "awaiting_feedback")["reused"]["answers"] == 2
 
 
+def test_another_s_taste_does_not_pull_a_result_from_its_label(api, dataset_id, source):
+    rated = api.start_rating(dataset_id)
+    ok(api.say(rated, kind="column", column="spend", remark="ignore"), 201)
+    rate(api, rated, 5)
+    session = api.search(dataset_id, reuse=rated, budget=200)
+    assert session["best"]["reward"] > source["best"]["reward"] - 0.05
+    assert session["best"]["weights"]["spend"] > 0
+
+
 def test_the_sessions_that_fit_come_best_first(settings, serve):
     api = serve(settings)
     own, twin = api.upload(), api.upload(customers(seed=1))

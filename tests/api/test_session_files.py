@@ -35,7 +35,7 @@ def test_another_server_reuses_a_file(exported, settings, serve):
 
     session_id = api.start(dataset_id, label="segment", budget=1, reuse=imported["id"])
     ok(api.delete(f"/imports/{imported['id']}"), 204)
-    session = api.wait(session_id, "awaiting_feedback")
+    session = api.wait(session_id)
     assert (session["reused"]["source_kind"], session["reused"]["answers"]) == ("import", 1)
     assert api.read(f"/sessions/{session_id}/best")["indices"]["purity"] > 0.85
     refused(api.get(f"/imports/{imported['id']}"), 404)
@@ -135,6 +135,9 @@ def test_oversized_files_are_refused(api, exported):
 def test_a_valid_file_of_nonsense_does_not_break_a_search(api, dataset_id, exported, path, value):
     imported = ok(api.post("/imports", content=changed(exported, path, value)), 201)["id"]
     session_id = api.start(dataset_id, label="segment", budget=50, reuse=imported)
-    assert len(api.wait(session_id, "awaiting_feedback")["best"]["clusters"]) == 3
+    best = api.wait(session_id)["best"]
+    assert len(best["clusters"]) == 3
+    ok(api.say(session_id, clustering_id=best["id"], rating=4), 201)
+    api.wait(session_id, "awaiting_feedback")
     assert api.get(f"/sessions/{session_id}/export").status_code == 200
     api.read(f"/datasets/{dataset_id}/reusable")

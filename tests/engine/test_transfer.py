@@ -8,10 +8,11 @@ import pytest
 from benchmarks.ratings.analysts import ari
 from clustune.engine.answers import Stars
 from clustune.engine.experience import Experience, Outline
+from clustune.engine.features import NumberFeature
 from clustune.engine.inheritance import inherit
 from clustune.engine.run import Run
 from clustune.engine.sharing import blurred
-from clustune.engine.transfer import Transfer
+from clustune.engine.transfer import Transfer, unit_change
 from clustune.errors import InvalidInputError
 from tests.engine.problems import (
     buried,
@@ -44,6 +45,34 @@ def test_rows_keep_their_clusters_under_another_range_and_order_of_columns(p):
     assert np.array_equal(moved.assignments[:300][known], before.assignments[known])
 
 
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(
+    ("change", "factor"),
+    [
+        (lambda values: values * 100, 100),
+        (lambda values: values / 1000, 0.001),
+        (lambda values: values * 2, 1),
+        (lambda values: values + 900, 1),
+        (lambda values: np.append(values, values[:100] * 10), 1),
+        (lambda values: np.append(values[:100], 900 + values), 1),
+        (lambda values: values[abs(values - 50) < 4], 1),
+    ],
+)
+def test_only_a_change_of_the_whole_shape_is_another_unit(change, factor, seed):
+    old, new = np.random.default_rng(seed).uniform(20, 100, (2, 300))
+    was, now = (NumberFeature.fit(number("x", values)) for values in (old, change(new)))
+    assert unit_change(was, now) == factor
+
+
+def test_an_answer_lapses_with_the_columns_that_its_clustering_rested_on():
+    columns, _ = buried()
+    old = define(columns[:3], k=2)
+    log = [Stars(cluster(old, weights), 5) for weights in ([0.9, 0.1, 0], [0.2, 0.4, 0.4])]
+    experience = Run(old).experience(log[0].clustering, log)
+    for new in (columns[1:], [number("x0", columns[0].values + 99), *columns[1:]]):
+        assert inherit(experience, define(new, k=2), same_rows=False).summary.answers == 1
+
+
 def test_levels_are_matched_by_name():
     old = define([category("colour", ["red", "green"] * 10)], k=2)
     new = define([category("colour", ["green", "blue", "red", "red"])], k=2)
@@ -73,7 +102,7 @@ def shuffled_columns(columns, label):
 
 
 def another_unit(columns, label):
-    return [number("x0", columns[0].values / 1000), *columns[1:]], label
+    return [number("x0", columns[0].values / 60), *columns[1:]], label
 
 
 @pytest.mark.parametrize("mislead", [another_label, shuffled_columns, another_unit])
@@ -110,7 +139,8 @@ def test_answers_hold_on_fresh_rows_until_the_analyst_changes_their_mind(wanted)
     assert rated(new, groupings[wanted], 0, experience)[0] > 0.95
     assert rated(new, groupings[wanted], 0, blurred(experience, old))[0] > 0.95
     assert rated(new, groupings[1 - wanted], 5, experience)[0] > 0.95
-    assert rated(two_groupings(1, unit=1000)[0], groupings[wanted], 5, experience)[0] > 0.95
+    assert rated(two_groupings(1, unit=1000)[0], groupings[wanted], 0, experience)[0] > 0.95
+    assert rated(two_groupings(1, unit=60)[0], groupings[wanted], 5, experience)[0] > 0.95
 
 
 def test_two_exported_centres_that_differ_by_one_row_do_not_reveal_it():

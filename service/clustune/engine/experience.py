@@ -91,6 +91,10 @@ PortableAnswer = Annotated[
 """The classes of `answers.py`, field for field, with outlines for clusterings."""
 
 
+def outlines(answer: PortableAnswer) -> dict[str, Outline]:
+    return {name: value for name, value in answer if isinstance(value, Outline)}
+
+
 class Experience(Data):
     space: Space
     p: float = Field(ge=1)
@@ -105,7 +109,7 @@ class Experience(Data):
     @model_validator(mode="after")
     def _outlines_fit_the_space(self) -> Self:
         features, width = len(self.space.names), int(self.space.offsets[-1])
-        shown = [v for answer in self.answers for _, v in answer if isinstance(v, Outline)]
+        shown = [each for answer in self.answers for each in outlines(answer).values()]
         for outline in (*self.states, *shown):
             if len(outline.weights) != features or {len(c) for c in outline.centres} != {width}:
                 raise ValueError(f"a state needs {features} weights and centres of {width} numbers")

@@ -16,7 +16,7 @@ from clustune.engine.actions import (
 )
 from clustune.engine.arrays import Floats
 from clustune.engine.clustering import Clustering
-from clustune.engine.experience import Experience, Outline
+from clustune.engine.experience import Experience, Outline, outlines
 from clustune.engine.problem import Problem
 from clustune.engine.space import Space
 from clustune.engine.transfer import Transfer
@@ -30,6 +30,7 @@ class Carried:
     columns_matched: list[str]
     columns_added: list[str]
     columns_dropped: list[str]
+    columns_rescaled: dict[str, float]
     states: int
     q_values: int
     advantages: int
@@ -53,7 +54,7 @@ class Inheritance:
 
 def inherit(experience: Experience, problem: Problem, same_rows: bool) -> Inheritance:
     """`same_rows` says that row positions mean the same rows."""
-    transfer, names = Transfer(experience.space, problem), problem.space.names
+    transfer, names = Transfer(experience.space, problem, same_rows), problem.space.names
     if not transfer.places:
         raise InvalidInputError(
             f"The earlier session has no column in common with this one: it used "
@@ -78,6 +79,7 @@ def inherit(experience: Experience, problem: Problem, same_rows: bool) -> Inheri
         columns_matched=[names[at] for at in transfer.places],
         columns_added=[name for at, name in enumerate(names) if at not in transfer.places],
         columns_dropped=[name for at, name in enumerate(experience.space.names) if at not in kept],
+        columns_rescaled=transfer.rescaled,
         states=len(states),
         q_values=sum(map(len, q_advantages)),
         advantages=int(np.count_nonzero(by_kind[1]) + np.count_nonzero(by_column)),
@@ -106,6 +108,8 @@ def _answers(experience: Experience, transfer: Transfer, same_rows: bool) -> Ite
     """Those that still refer to something in this table."""
     problem = transfer.problem
     for portable in experience.answers:
+        if not all(transfer.recognises(shown.weights) for shown in outlines(portable).values()):
+            continue
         given: dict[str, Any] = {
             name: transfer.clustering(value) if isinstance(value, Outline) else value
             for name, value in portable

@@ -94,10 +94,11 @@ class Run:
         answers: Sequence[Answer],
         keep_going: Callable[[], bool],
     ) -> Findings:
-        """The label has the budget. Once that is spent, answers weigh in."""
+        """The label has the budget. Once that is spent, answers weigh in: inherited ones only
+        beside the session's own, or another's taste would pull the result from the label."""
         findings = labelled.advance(budget, keep_going)
         self._by_label = findings.best or self._by_label
-        log = [*self.inherited, *answers]
+        log = [*self.inherited, *answers] if answers else []
         if findings.status == "running" or not (log or self.rated.rounds):
             return findings
         self._by_label = self._by_label or labelled.result()

@@ -7,7 +7,7 @@ import numpy as np
 
 from clustune.engine.arrays import Ints
 from clustune.engine.assignment import assign
-from clustune.engine.experience import Experience, Outline, PortableAnswer, RowPair
+from clustune.engine.experience import Experience, Outline, RowPair, outlines
 from clustune.engine.features import CategoryFeature, NumberFeature
 from clustune.engine.kmeans import cluster_means
 from clustune.engine.problem import Problem
@@ -17,10 +17,6 @@ from clustune.errors import ConflictError
 FEWEST_ROWS = 5
 """Behind every centre and every named level."""
 DECIMALS = 3
-
-
-def outlines(answer: PortableAnswer) -> dict[str, Outline]:
-    return {name: value for name, value in answer if isinstance(value, Outline)}
 
 
 def trimmed(experience: Experience, price: Callable[[Outline], float]) -> Experience:

@@ -1,5 +1,6 @@
 """Two versions of a table in one space, under the distance that was learned on the first."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -28,10 +29,11 @@ class Succession:
     """`same_rows` says that the new table begins with the old one's rows."""
 
     def __init__(self, old: Problem, before: Clustering, new: Problem, same_rows: bool) -> None:
-        transfer = Transfer(old.space, new)
+        transfer = Transfer(old.space, new, same_units=same_rows)
         self.problem, self.same_rows = new, same_rows
         self.points, self.p = new.points, new.options.p
-        self.old_points = new.space.encode(_as_inputs(old, new))
+        self.old_points = new.space.encode(_as_inputs(old, new, transfer.rescaled))
+        self.rescaled = transfer.rescaled
         self.weights = transfer.weights(before.weights)
         centres = np.nan_to_num(transfer.centres(before.centres))
         self.before = Clustering(
@@ -106,9 +108,13 @@ class Succession:
         return float((second.mean() - first.mean()) / (first.std() + second.std() + 1e-12))
 
 
-def _as_inputs(old: Problem, new: Problem) -> list[Column]:
+def _as_inputs(old: Problem, new: Problem, rescaled: dict[str, float]) -> list[Column]:
     """The old rows under the new columns. Those that they lack have no weight, so stay blank."""
     known, rows = {(c.name, type(c)): c for c in old.columns}, len(old.columns[0])
+
+    for key, column in known.items():
+        if isinstance(column, NumberColumn) and column.name in rescaled:
+            known[key] = replace(column, values=column.values * rescaled[column.name])
 
     def blank(column: Column) -> Column:
         if isinstance(column, NumberColumn):

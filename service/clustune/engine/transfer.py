@@ -1,6 +1,8 @@
 """Moves weights and centres to another table: by column and level name, in the user's units."""
 
 from dataclasses import replace
+from functools import cached_property
+from math import log10
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,14 +13,34 @@ from clustune.engine.clusterers import GRAPH_CLUSTERERS, clusterer_for
 from clustune.engine.clustering import Clustering
 from clustune.engine.compare import match_ids
 from clustune.engine.experience import Outline
-from clustune.engine.features import LARGEST
+from clustune.engine.features import LARGEST, NumberFeature
 from clustune.engine.kmeans import cluster_means
 from clustune.engine.problem import Problem
 from clustune.engine.space import Space
 
+LEAST_WEIGHT = 1 / 3
+MOST_DIGITS = 12
+
+
+def unit_change(was: NumberFeature, now: NumberFeature) -> float:
+    """The power of ten by which a column's values were multiplied, as from euros to cents, or 1.
+
+    Other rows can widen or narrow a range too, so the whole shape must have moved alike.
+    """
+    digits = round(log10(now.span) - log10(was.span))
+    if not 0 < abs(digits) <= MOST_DIGITS or was.is_date or now.is_date:
+        return 1
+    factor = 10.0**digits
+    before = factor * was.low, factor * was.median, factor * (was.low + was.span)
+    after = now.low, now.median, now.low + now.span
+    pairs = list(zip(before, after, strict=True))
+    low, median, high = (old != 0 and 2 / 3 < new / old < 3 / 2 for old, new in pairs)
+    in_place = all(abs(new - old) < now.span / 4 for old, new in pairs[:2])
+    return factor if in_place and high and (low or median) else 1
+
 
 class Transfer:
-    def __init__(self, old: Space, problem: Problem) -> None:
+    def __init__(self, old: Space, problem: Problem, same_units: bool = False) -> None:
         self.old, self.problem = old, problem
         count = len(old.numbers)
         before = {(name, at < count): at for at, name in enumerate(old.names)}
@@ -29,6 +51,38 @@ class Transfer:
             if (name, at < count) in before
         }
         """For each feature that both tables have, its place here and its place there."""
+        self.rescaled = {
+            old.names[there]: factor
+            for here, there in self.places.items()
+            if here < count
+            and not same_units
+            and (factor := unit_change(old.numbers[there], problem.space.numbers[here])) != 1
+        }
+        """The number columns whose unit has changed, each with what its values are times."""
+
+    def recognises(self, old_weights: ArrayLike) -> bool:
+        """Whether a clustering is still itself on this table, so that answers about it hold."""
+        return bool(np.asarray(old_weights)[self._comparable].sum() >= LEAST_WEIGHT)
+
+    @cached_property
+    def _comparable(self) -> list[int]:
+        """The old places of the features whose values have something in common with today's."""
+        space, count = self.problem.space, len(self.problem.space.numbers)
+
+        def overlap(here: int, there: int) -> bool:
+            if here >= count:
+                was = self.old.categories[there - len(self.old.numbers)]
+                return not space.categories[here - count].slot_of.keys().isdisjoint(was.levels)
+            (low, span), now = self._old_range(there), space.numbers[here]
+            return low <= now.low + now.span and now.low <= low + span
+
+        return [there for here, there in self.places.items() if overlap(here, there)]
+
+    def _old_range(self, there: int) -> tuple[float, float]:
+        """An old number's `low` and `span`, in today's unit."""
+        was = self.old.numbers[there]
+        factor = self.rescaled.get(was.name, 1)
+        return was.low * factor, was.span * factor
 
     def weights(self, old_weights: ArrayLike) -> Floats:
         """A difference of one unit counts as it did. A new column gets no weight."""
@@ -37,9 +91,7 @@ class Transfer:
         for here, there in self.places.items():
             weights[here] = given[there]
             if here < len(space.numbers):
-                stretch = np.clip(
-                    space.numbers[here].span / self.old.numbers[there].span, 1e-3, 1e3
-                )
+                stretch = np.clip(space.numbers[here].span / self._old_range(there)[1], 1e-3, 1e3)
                 weights[here] *= stretch ** min(self.problem.options.p, 16)
         if not weights.any():
             weights[list(self.places)] = 1
@@ -53,8 +105,8 @@ class Transfer:
         centres = np.full((len(given), offsets[-1]), np.nan, np.float32)
         for here, there in self.places.items():
             if here < len(space.numbers):
-                was = self.old.numbers[there]
-                in_units = np.clip(was.low + was.span * given[:, there], -LARGEST, LARGEST)
+                low, span = self._old_range(there)
+                in_units = np.clip(low + span * given[:, there], -LARGEST, LARGEST)
                 centres[:, here] = space.numbers[here].scale(in_units)
                 continue
             new, old = here - len(space.numbers), there - len(self.old.numbers)

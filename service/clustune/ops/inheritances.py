@@ -51,7 +51,7 @@ def as_refreshed(service: Service, session_id: str, problem_id: str) -> bool:
 
 
 class OutOfReachError(Exception):
-    """A clustering has no column in common with the problem."""
+    """A clustering rests on columns that the problem lacks."""
 
 
 def clustering_on(service: Service, problem_id: str, clustering_id: str) -> Clustering:
@@ -65,8 +65,9 @@ def clustering_on(service: Service, problem_id: str, clustering_id: str) -> Clus
     def move() -> Clustering:
         space = problems.recipe(service, owner).definition.space
         transfer = Transfer(space, problems.load(service, problem_id))
-        if not transfer.places:
+        old = clusterings.load(service, clustering_id)
+        if not transfer.recognises(old.weights):
             raise OutOfReachError
-        return transfer.clustering(clusterings.load(service, clustering_id))
+        return transfer.clustering(old)
 
     return service.inputs.get(("moved", problem_id, clustering_id), move, _bytes)

@@ -108,10 +108,11 @@ def _worked_out(service: Service, taken: reuse.Snapshot, dataset: Row, k: int | 
     both = Succession(old, before, problem, same_rows)
     after = follow(both, k, first_id=max(named, default=0) + 1)
 
+    k_source = "given" if k else old.definition.k_source
     k = k or (old.k if after.k == before.k else max(after.k, 2))
     service.check_limit("The number of clusters", k, "max_k")
     definition = problem.definition.model_copy(
-        update={"k": k, "k_source": old.definition.k_source, "options": old.options}
+        update={"k": k, "k_source": k_source, "options": old.options}
     )
     settled = Problem(definition, problem.columns, problem.label)
     settled.points = problem.points
@@ -124,7 +125,7 @@ def _worked_out(service: Service, taken: reuse.Snapshot, dataset: Row, k: int | 
         reuse.gather(service, taken, with_answers=False).model_dump_json().encode(),
         after,
         changes(both, after),
-        _column_notes(old, settled),
+        _column_notes(old, settled, both.rescaled),
     )
 
 
@@ -161,14 +162,17 @@ def _nothing_shared(dataset: Row, columns: list[str]) -> InvalidInputError:
     )
 
 
-def _column_notes(old: Problem, new: Problem) -> list[str]:
+def _column_notes(old: Problem, new: Problem, rescaled: dict[str, float]) -> list[str]:
     was, now = old.space.inputs, new.space.inputs
     notes = []
     if gone := [name for name, kind in was.items() if now.get(name) != kind]:
         notes.append(f"No longer used, or now of another kind: {listed(gone)}.")
     if added := [name for name, kind in now.items() if was.get(name) != kind]:
         notes.append(f"Without weight until the search goes on: {listed(added)}.")
-    return notes
+    return notes + [
+        f"The values of {name!r} are {factor:g} times what they were, which counts as another unit."
+        for name, factor in rescaled.items()
+    ]
 
 
 def _store(
@@ -249,6 +253,7 @@ def _setup(session: Row, move: _Move) -> dict[str, Any]:
         "dataset_version": move.dataset.version,
         "row_count": move.dataset.row_count,
         "k": move.problem.k,
+        "k_source": move.problem.definition.k_source,
         "columns": move.recipe.selection.columns,
         "notes": problems.notes(move.problem),
     }

@@ -1,6 +1,7 @@
 """Exporting a session as a file, and keeping imported ones as sources for reuse."""
 
-from clustune.engine.sharing import blurred, outlines, trimmed
+from clustune.engine.experience import outlines
+from clustune.engine.sharing import blurred, trimmed
 from clustune.errors import ConflictError
 from clustune.ops import problems, reuse, session_format
 from clustune.ops.lookup import missing, required

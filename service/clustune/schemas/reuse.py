@@ -21,6 +21,8 @@ class Reused(Reply):
     columns_added: list[str]
     """Columns of which the source knew nothing."""
     columns_dropped: list[str]
+    columns_rescaled: dict[str, float]
+    """Those whose unit has changed, each with what its values are times."""
     states: int
     q_values: int
     advantages: int
