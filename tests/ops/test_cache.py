@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from clustune.ops.cache import Cache
+from clustune.ops.cache import Cache, Size
 
 MB = 10**6
 
@@ -44,3 +44,23 @@ def test_a_failed_load_is_not_kept():
     with pytest.raises(ZeroDivisionError):
         cache.get(("key",), lambda: 1 / 0, len)
     assert cache.get(("key",), lambda: "x", len) == "x"
+
+
+def test_a_shared_part_counts_once_and_until_its_last_holder_goes():
+    cache = Cache(3 * MB)
+    for key in "abc":
+        cache.put((key,), key, Size(0, "table", 2 * MB))
+    assert [cache.take((key,)) for key in "ab"] == ["a", "b"]
+    assert 2 * MB < cache.held < 3 * MB
+    assert cache.take(("c",)) == "c"
+    assert cache.held == 0
+
+
+def test_a_part_that_is_too_large_stays_until_another_comes():
+    cache = Cache(MB)
+    for key in ("problem", "search"):
+        cache.put((key,), key, Size(0, "huge", 5 * MB))
+    cache.put(("small",), "small", 1)
+    assert cache.take(("problem",)) == "problem"
+    cache.put(("other",), "other", Size(0, "small table", 1))
+    assert cache.take(("search",)) is None

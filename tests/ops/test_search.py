@@ -57,6 +57,18 @@ def test_workers_that_take_turns_end_where_one_does(service, calm):
     assert result(other, session_id) == calm
 
 
+def test_an_idle_search_leaves_memory_and_goes_on_alike(service, calm, monkeypatch):
+    session_id = start(service, label="segment", budget=300)
+    run_slice(service, session_id)
+    held = service.inputs.held
+    upkeep.drop_idle_searches(service)
+    assert service.inputs.held == held
+    monkeypatch.setattr(upkeep, "_IDLE_SECONDS", 0)
+    upkeep.drop_idle_searches(service)
+    assert service.inputs.held < held
+    assert result(service, session_id) == calm
+
+
 def test_a_pause_during_a_slice_holds_and_changes_nothing(service, calm):
     session_id = start(service, label="segment", budget=300)
     run_slice(service, session_id)

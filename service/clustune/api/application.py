@@ -62,5 +62,5 @@ def create_api(service: Service, lifespan: Lifespan[FastAPI]) -> FastAPI:
     problems.install(app)
     public = {"/healthz", "/readyz", "/metrics", "/openapi.json", *page.mount(app)}
     app.add_middleware(Guard, service=service, public=public)
-    app.add_middleware(Observe, metrics=service.metrics)
+    app.add_middleware(Observe, service=service)
     return app

@@ -6,7 +6,7 @@ from http import HTTPMethod
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from clustune.ops.metrics import Metrics
+from clustune.ops.service import Service
 
 log = logging.getLogger("clustune.access")
 
@@ -26,9 +26,9 @@ _QUIET = ("/healthz", "/readyz", "/metrics")
 
 
 class Observe:
-    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
+    def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app = app
-        self._metrics = metrics
+        self._metrics, self._traffic = service.metrics, service.traffic
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -48,7 +48,8 @@ class Observe:
             await send(message)
 
         try:
-            await self._app(scope, receive, send_with_headers)
+            with self._traffic.counting(+1):
+                await self._app(scope, receive, send_with_headers)
         finally:
             self._record(scope, status, time.perf_counter() - started)
 

@@ -1,5 +1,6 @@
 """Every error leaves as an RFC 9457 problem document."""
 
+import errno
 import json
 import logging
 from collections.abc import Mapping
@@ -105,4 +106,6 @@ def install(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def _bug(_: Request, error: Exception) -> Response:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            return problem(503, "The server's temporary folder is full. Free space, or set TMPDIR.")
         return problem(500, "Clustune hit an internal error. The server's log has the details.")

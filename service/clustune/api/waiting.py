@@ -68,7 +68,7 @@ class Waiters:
                 left = deadline - time.monotonic()
                 if left <= 0 or self._closing:
                     return
-                with suppress(TimeoutError):
+                with suppress(TimeoutError), self._service.traffic.counting(-1):
                     async with asyncio.timeout(min(left, _RECHECK_SECONDS)):
                         await changed.wait()
         finally:

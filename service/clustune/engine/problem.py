@@ -51,8 +51,13 @@ class Problem:
 
     @classmethod
     def define(
-        cls, columns: Sequence[Column], label: CategoryColumn | None, options: Options
+        cls,
+        columns: Sequence[Column],
+        label: CategoryColumn | None,
+        options: Options,
+        twin: "Problem | None" = None,
     ) -> Self:
+        """`twin` is a problem on these very columns, whose points are shared if they fit."""
         columns = [column for column in columns if label is None or column.name != label.name]
         if not columns:
             raise InvalidInputError(
@@ -63,7 +68,7 @@ class Problem:
             raise InvalidInputError(f"k can be at most {MOST_CLUSTERS:,}. Lower it.")
         check_clusterer(options, len(columns[0]), len(columns))
         space = Space.fit(columns, options.representations)
-        points = space.encode(columns)
+        points = twin.points if twin and twin.space == space else space.encode(columns)
         k = options.k or len(classes) or 2
         if (distinct := points.distinct_rows(k)) < k:
             raise InvalidInputError(

@@ -89,7 +89,7 @@ class RedisQueue(Queue):
 
     def _relay(self) -> None:
         while not self._closed.is_set():
-            with suppress(redis.RedisError), self._redis.pubsub() as changes:  # type: ignore[no-untyped-call]
+            with suppress(redis.RedisError), self._redis.pubsub() as changes:
                 changes.subscribe(_CHANNEL)
                 while not self._closed.is_set():
                     if news := changes.get_message(True, timeout=PATIENCE):

@@ -19,6 +19,8 @@ URGENT_STREAK = 4
 
 _GIVE_WAY_SECONDS = 0.025
 """How often a batch slice looks whether a person is waiting behind it."""
+_REST_PER_WORK = 9
+"""However many requests come, a batch slice computes for a tenth of its time."""
 _TIDY_SECONDS = 600
 
 
@@ -43,6 +45,7 @@ class Worker:
             slot.start()
         self._repeat("heartbeat", lease / 4, lambda: leases.renew(service, self._leases()))
         self._repeat("sweep", lease / 4, self._sweep)
+        self._repeat("idle", lease, lambda: upkeep.drop_idle_searches(service))
         self._repeat("tidy", _TIDY_SECONDS, lambda: upkeep.tidy(service))
 
     def stop(self, grace: float = 5) -> None:
@@ -113,13 +116,17 @@ class Worker:
         job = leases.longest_waiting(self._service, batch_only=batch_only)
         return None if job is None else Message(job.id, job.lease_token)
 
-    def _giving_way(self) -> Callable[[], bool]:
-        next_look, is_awaited = time.monotonic() + _GIVE_WAY_SECONDS, False
+    def _giving_way(self, to_raters: bool) -> Callable[[], bool]:
+        """What a batch slice calls between its steps."""
+        resumed = time.monotonic()
+        next_look, is_awaited = resumed + _GIVE_WAY_SECONDS, False
 
         def interrupted() -> bool:
-            nonlocal next_look, is_awaited
-            if not is_awaited and (now := time.monotonic()) >= next_look:
-                next_look, is_awaited = now + _GIVE_WAY_SECONDS, self._queue.has_urgent()
+            nonlocal resumed, next_look, is_awaited
+            self._service.traffic.give_way(_REST_PER_WORK * (time.monotonic() - resumed))
+            resumed = time.monotonic()
+            if to_raters and not is_awaited and resumed >= next_look:
+                next_look, is_awaited = resumed + _GIVE_WAY_SECONDS, self._queue.has_urgent()
             return is_awaited or self._stopping.is_set()
 
         return interrupted
@@ -134,7 +141,7 @@ class Worker:
             return None, None
         started = time.monotonic()
         self._held[threading.get_ident()] = job
-        interrupted = self._giving_way() if gives_way and not job.urgent else self._stopping.is_set
+        interrupted = self._stopping.is_set if job.urgent else self._giving_way(gives_way)
         try:
             outcome, due = leases.run_slice(self._service, job, self._kinds[job.kind], interrupted)
         finally:

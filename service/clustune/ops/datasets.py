@@ -30,9 +30,8 @@ def create(service: Service, upload: Upload, once: Once | None = None) -> Datase
             return describe(find_dataset(transaction.db, dataset_id))
 
         created = service.write_once(once, Dataset, effect)
-    info = table.info
     del table
-    versions.return_memory(info)
+    versions.return_memory(created.row_count * created.column_count)
     return created
 
 

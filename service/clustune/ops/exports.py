@@ -6,8 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from clustune.engine.arrays import Floats32, Ints
-from clustune.engine.columns import CategoryColumn
+from clustune.engine.arrays import Floats32
 from clustune.engine.distance import own_distances
 from clustune.ops import clusterings, explanations, predictions, problems, versions
 from clustune.ops.service import Service
@@ -16,11 +15,10 @@ from clustune.schemas.explanations import Cell, ColumnProfile
 from clustune.schemas.predictions import Classifier
 from clustune.schemas.tables import ExportFormat
 from clustune.store.database import Row
-from clustune.tables.chunks import split
-from clustune.tables.export import as_given, export_records, export_rows
+from clustune.tables.assigned import cluster_columns, export_assigned
+from clustune.tables.export import export_records, export_rows
 from clustune.tables.formats import read_cells
 
-_BATCH_ROWS = 20_000
 _PROFILE_FIELDS = {"name", "note", "size", "share", "description"}
 
 
@@ -70,7 +68,8 @@ def rows(service: Service, clustering_id: str, file_format: ExportFormat) -> Dow
     found = clusterings.find(service, clustering_id)
     clustering = clusterings.load(service, found.id)
     name_of = {each.id: each.name for each in clusterings.entry(service, found).clusters}
-    extra = _added(clustering.ids[clustering.assignments], name_of, _distances(service, found))
+    ids = clustering.ids[clustering.assignments]
+    extra = cluster_columns(ids, name_of, _distances(service, found))
     table = versions.table(service, found.version_id)
     content = export_rows(table.batches(), extra, file_format, table.info.row_count)
     return Download(f"clusters-{found.id}", file_format, content)
@@ -84,25 +83,10 @@ def predicted_rows(
     file_format: ExportFormat,
 ) -> Download:
     """New rows as they were sent, with what was predicted beside them."""
-    predicted = predictions.predict(service, clustering_id, upload, classifier)
-    name_of = {int(cluster): name for cluster, name in predicted["names"].items()}
-    extra = _added(predicted["clusters"], name_of, predicted["distances"])
-    extra["far"] = CategoryColumn("far", predicted["far"].astype(np.int32), ("false", "true"))
-    if "labels" in predicted:
-        extra["label"] = np.array(predicted["labels"], object)
+    predicted, names = predictions.assign(service, clustering_id, upload, classifier)
     sent = read_cells(upload.source, upload.filename, upload.options, versions.limits(service), ())
-    batches = split([as_given(column) for column in sent.columns], _BATCH_ROWS)
-    content = export_rows(batches, extra, file_format, sent.row_count)
+    content = export_assigned(sent, predicted, names, file_format)
     return Download(f"assigned-{clustering_id}", file_format, content)
-
-
-def _added(clusters: Ints, name_of: dict[int, str], distances: Floats32) -> dict[str, Any]:
-    # Two clusters may have one name, and a column's levels must differ.
-    names = tuple(dict.fromkeys(name_of.values()))
-    codes = np.zeros(max(name_of) + 1, np.int32)
-    codes[list(name_of)] = [names.index(name) for name in name_of.values()]
-    named = CategoryColumn("cluster_name", codes[clusters], names)
-    return {"cluster": clusters, "cluster_name": named, "distance": distances}
 
 
 def profiles(service: Service, clustering_id: str, file_format: ExportFormat) -> Download:

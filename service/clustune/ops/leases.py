@@ -51,7 +51,7 @@ def wake(transaction: Transaction, job_id: str, urgent: bool) -> None:
 
 def claim(service: Service, job_id: str, token: int) -> Row | None:
     settings = service.settings
-    with service.database.write() as db:
+    with service.database.write(flush=False) as db:
         job = jobs.claim(db, job_id, token, settings.lease_seconds)
     if job is not None and job.attempts > settings.max_crashes:
         give_up(
@@ -112,7 +112,7 @@ def _end(service: Service, job: Row, status: Status, reason: str | None) -> bool
 
 def renew(service: Service, held: list[Row]) -> None:
     for job in held:
-        with service.database.write() as db:
+        with service.database.write(flush=False) as db:
             jobs.renew(db, job.id, job.lease_token, service.settings.lease_seconds)
 
 
@@ -121,7 +121,7 @@ def sweep(service: Service, age: float) -> None:
     with service.database.read() as db:
         if jobs.longest_waiting(db) is None:
             return
-    with service.database.write() as db:
+    with service.database.write(flush=False) as db:
         due = sorted(jobs.resend(db, age), key=lambda job: job.updated_at)
     # Jobs that keep dying go one a sweep, or one that kills its worker would fail its neighbours.
     put_off = {job.id for job in [job for job in due if job.attempts > 1][1:]}

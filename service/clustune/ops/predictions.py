@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from clustune.engine.arrays import Floats
+from clustune.engine.model import Prediction
 from clustune.engine.options import Options
 from clustune.engine.prediction import Predictor, rank_rows
 from clustune.engine.problem import Problem
@@ -23,6 +24,7 @@ from clustune.schemas.predictions import (
 )
 from clustune.store.database import Row
 from clustune.tables import read_columns
+from clustune.tables.assigned import prediction_fields
 
 
 def predictor(service: Service, found: Row) -> Predictor:
@@ -38,21 +40,23 @@ def predictor(service: Service, found: Row) -> Predictor:
 def predict(
     service: Service, clustering_id: str, upload: Upload, classifier: Classifier
 ) -> dict[str, Any]:
-    """The fields of a `Prediction`, with arrays left as they are."""
+    """The fields of the API's `Prediction`, with arrays left as they are."""
+    return prediction_fields(*assign(service, clustering_id, upload, classifier))
+
+
+def assign(
+    service: Service, clustering_id: str, upload: Upload, classifier: Classifier
+) -> tuple[Prediction, dict[int, str]]:
+    """With the clusters' names by id."""
     found = clusterings.find(service, clustering_id)
     rules = problems.recipe(service, found.problem_id).selection.rules
     limits = versions.limits(service)
     columns = read_columns(rules, upload.source, upload.filename, upload.options, limits)
+    versions.return_memory(cells := len(columns) * len(columns[0]))
     predicted = predictor(service, found).predict(columns, classifier)
-    labels = {} if predicted.labels is None else {"labels": predicted.labels.tolist()}
-    return {
-        "clusters": predicted.clusters,
-        "distances": predicted.distances,
-        **labels,
-        "far": predicted.far,
-        "unseen": {name: np.flatnonzero(mask) for name, mask in predicted.unseen.items()},
-        "names": {str(each.id): each.name for each in clusterings.entry(service, found).clusters},
-    }
+    del columns
+    versions.return_memory(cells)
+    return predicted, {each.id: each.name for each in clusterings.entry(service, found).clusters}
 
 
 def rank_by_clustering(
@@ -67,8 +71,9 @@ def rank_by_clustering(
 def rank_by_dataset(service: Service, dataset_id: str, wanted: DatasetRankingQuery) -> Ranking:
     with service.database.read() as db:
         version_id = find_dataset(db, dataset_id).version_id
-    # Only the scaling is wanted, and with a k given no time goes into choosing one.
-    recipe, problem = problems.define(service, version_id, Options(k=2), wanted.columns, None, {})
+    # Only the scaling is wanted. One cluster fits any table, and no time goes into choosing a k.
+    options = Options.model_construct(k=1)
+    recipe, problem = problems.define(service, version_id, options, wanted.columns, None, {})
     return _rank(service, recipe, problem, None, wanted)
 
 

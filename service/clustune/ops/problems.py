@@ -1,7 +1,7 @@
 """From a dataset's version and a choice of columns to the engine's `Problem`, and back from the
 database. A stored problem never changes, so every process may cache it."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from pydantic import BaseModel
@@ -11,6 +11,7 @@ from clustune.engine.options import Options
 from clustune.engine.problem import Definition, Problem
 from clustune.errors import NotFoundError
 from clustune.ops import versions
+from clustune.ops.cache import Size
 from clustune.ops.service import Service
 from clustune.schemas.sessions import ProblemOptions
 from clustune.schemas.tables import ColumnRule, Kind, TableInfo
@@ -18,8 +19,10 @@ from clustune.store import sessions
 from clustune.store.database import Connection, new_id
 from clustune.tables import Table, giveaway_notes
 
-_BYTES_PER_CELL = 16
-"""A float64 in the user's units, and a float32 in each of the kernels' two layouts."""
+_MOST_CELLS_IN_MEMORY = 4_000_000
+_BYTES_PER_CELL = 8
+"""A float32 in each of the kernels' two layouts; as much again in the user's units."""
+_BYTES_PER_ROW = 8
 _BYTES_PER_COLUMN = 2_000
 _BYTES_PER_LEVEL = 200
 
@@ -36,9 +39,13 @@ class Selection(BaseModel):
     def needed(self) -> list[str]:
         return self.columns if self.label is None else [*self.columns, self.label]
 
+    def key(self, version_id: str) -> Hashable:
+        return version_id, tuple(self.columns), self.label, frozenset(self.kinds.items())
+
     def take(self, table: Table) -> tuple[list[Column], CategoryColumn | None]:
         label = None if self.label is None else table.label(self.label)
-        return table.columns(self.columns, self.kinds), label
+        is_large = table.row_count * len(self.columns) > _MOST_CELLS_IN_MEMORY
+        return table.columns(self.columns, self.kinds, spill=is_large), label
 
 
 @dataclass(frozen=True)
@@ -80,12 +87,19 @@ def define(
         columns = usual_columns(stored.info, label, kinds)
     features = [name for name in dict.fromkeys(columns) if name != label]
     selection = Selection(columns=features, label=label, kinds=kinds)
-    table = stored.load(selection.needed)
-    selection.rules = table.rules(features, kinds)
-    taken = selection.take(table)
-    del table  # A second copy of the rows, which must go before encoding makes a third.
-    versions.return_memory(stored.info)
-    problem = Problem.define(*taken, options)
+    # The rule for a column that is read as another kind comes only of reading it.
+    if not kinds and (twin := service.twins.get(selection.key(version_id))):
+        rules = {column.name: column.rule for column in stored.info.columns}
+        selection.rules = [rules[name] for name in features]
+        problem = Problem.define(twin.columns, twin.label, options, twin)
+    else:
+        table = stored.load(selection.needed)
+        selection.rules = table.rules(features, kinds)
+        taken = selection.take(table)
+        del table  # A second copy of the rows, which must go before encoding makes a third.
+        versions.return_memory(stored.cell_count)
+        problem = Problem.define(*taken, options)
+    versions.return_memory(stored.cell_count)
     return Recipe(new_id(), version_id, selection, problem.definition), problem
 
 
@@ -99,6 +113,7 @@ def add(service: Service, db: Connection, session_id: str, made: Recipe, problem
         definition=made.definition.model_dump(mode="json"),
     )
     service.inputs.put(("problem", made.id), problem, size(problem))
+    service.twins[made.selection.key(made.version_id)] = problem
 
 
 def recipe(service: Service, problem_id: str) -> Recipe:
@@ -120,10 +135,19 @@ def load(service: Service, problem_id: str) -> Problem:
 
 
 def build(service: Service, found: Recipe) -> Problem:
-    stored = versions.table(service, found.version_id)
-    taken = found.selection.take(stored.load(found.selection.needed))
-    versions.return_memory(stored.info)
-    return Problem(found.definition, *taken)
+    key = found.selection.key(found.version_id)
+    if twin := service.twins.get(key):
+        problem = Problem(found.definition, twin.columns, twin.label)
+        if twin.space == problem.space:
+            problem.points = twin.points
+    else:
+        stored = versions.table(service, found.version_id)
+        problem = Problem(
+            found.definition, *found.selection.take(stored.load(found.selection.needed))
+        )
+        versions.return_memory(stored.cell_count)
+    service.twins[key] = problem
+    return problem
 
 
 def notes(problem: Problem) -> list[str]:
@@ -131,10 +155,13 @@ def notes(problem: Problem) -> list[str]:
     return [*problem.definition.notes, *giveaways]
 
 
-def size(problem: Problem) -> int:
-    """Roughly the bytes that it holds once it has been searched."""
-    cells = len(problem.columns[0]) * (len(problem.columns) + 1)
-    return _BYTES_PER_CELL * cells + _own_size(problem.definition)
+def size(problem: Problem, more: int = 0) -> Size:
+    """Roughly the bytes that it holds once it has been searched. Twins share the most of them."""
+    rows = len(problem.columns[0])
+    own = more + _own_size(problem.definition) + _BYTES_PER_ROW * rows
+    cells = rows * len(problem.columns)
+    copies = 1 if cells > _MOST_CELLS_IN_MEMORY else 2
+    return Size(own, id(problem.points), copies * _BYTES_PER_CELL * cells)
 
 
 def _own_size(definition: Definition) -> int:

@@ -9,6 +9,7 @@ from clustune.engine.run import Run
 from clustune.errors import NotFoundError
 from clustune.ops import clusterings, feedback, inheritances, problems
 from clustune.ops.leases import Slice
+from clustune.ops.pacing import pace
 from clustune.ops.service import Service
 from clustune.store import clusterings as stored_clusterings
 from clustune.store import sessions
@@ -16,9 +17,6 @@ from clustune.store.database import Connection, Row
 
 KIND = "session"
 
-_WORK_PER_RESTORE = 4
-"""A slice lasts at least this many times as long as getting ready for it took."""
-_LONGEST_SLICE_SECONDS = 2
 _MEMORY_PER_STORED_BYTE = 8
 
 
@@ -40,14 +38,12 @@ def advance(service: Service, session_id: str, interrupted: Callable[[], bool]) 
         raise NotFoundError("The session was deleted.")
     live = _caught_up(service, session)
     answers = feedback.answers(service, session_id, session.problem_id) if session.answers else []
-
-    now = time.monotonic()
-    worthwhile = min(_WORK_PER_RESTORE * (now - started), _LONGEST_SLICE_SECONDS)
-    deadline = now + max(service.settings.slice_seconds, worthwhile if session.slices else 0)
+    # The first slice is short however long it took to get ready, so that a first result comes soon.
+    keep_going = pace(service, started if session.slices else time.monotonic(), interrupted)
     progress = live.run.advance(
         session.budget,
         answers,
-        lambda: time.monotonic() < deadline and not interrupted(),
+        keep_going,
         live.run.refreshed and inheritances.as_refreshed(service, session_id, session.problem_id),
     )
     return _slice(service, session_id, session, live, progress)

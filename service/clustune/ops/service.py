@@ -1,15 +1,18 @@
 """What every use case is given: settings, database, caches and the way to the workers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
+from weakref import WeakValueDictionary
 
 from pydantic import BaseModel
 
+from clustune.engine.problem import Problem
 from clustune.errors import InvalidInputError
 from clustune.ops.cache import Cache
 from clustune.ops.metrics import Metrics
+from clustune.ops.traffic import Traffic
 from clustune.settings import Settings, variable
 from clustune.store import idempotency, jobs
 from clustune.store.database import Connection, Database, Row
@@ -53,9 +56,12 @@ class Service:
         self.database = database
         self.outbox = outbox
         self.compiled = False
+        self.traffic = Traffic()
         # Two caches, so that a stream of small results cannot push out a table in use.
-        self.results = Cache(settings.cache_bytes // 32)
+        self.results = Cache(settings.cache_bytes // 8)
         self.inputs = Cache(settings.cache_bytes - self.results.capacity)
+        self.twins: WeakValueDictionary[Hashable, Problem] = WeakValueDictionary()
+        """For each choice of columns, a problem that has them in memory and can share them."""
         self.metrics = Metrics(database)
         self.metrics.cache_bytes.set_function(lambda: self.inputs.held + self.results.held)
 

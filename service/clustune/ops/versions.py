@@ -34,10 +34,11 @@ def limits(service: Service) -> Limits:
     return Limits(settings.max_rows, settings.max_columns, settings.max_unpacked_bytes)
 
 
-def return_memory(info: TableInfo) -> None:
-    """Arrow keeps what a large table has freed, where numpy cannot reuse it."""
-    if info.row_count * len(info.columns) > _LARGE_TABLE_CELLS:
+def return_memory(cells: int) -> None:
+    """Arrow and malloc each keep what a large table has freed, out of the other's reach."""
+    if cells > _LARGE_TABLE_CELLS:
         pyarrow.default_memory_pool().release_unused()
+        pyarrow.system_memory_pool().release_unused()
 
 
 @contextmanager
@@ -45,7 +46,7 @@ def staged(service: Service, table: Table, rows_id: str | None = None) -> Iterat
     """Store a table and yield its version's id. It is removed unless the block attaches it."""
     version_id = new_id()
     try:
-        with service.database.write() as db:
+        with service.database.write(flush=False) as db:
             datasets.add_version(
                 db,
                 id=version_id,
@@ -54,7 +55,7 @@ def staged(service: Service, table: Table, rows_id: str | None = None) -> Iterat
                 description=table.info.model_dump(mode="json"),
             )
         for position, chunk in enumerate(table.chunks()):
-            with service.database.write() as db:
+            with service.database.write(flush=False) as db:
                 datasets.add_part(db, version_id, position, chunk)
         yield version_id
     finally:
@@ -65,7 +66,7 @@ def staged(service: Service, table: Table, rows_id: str | None = None) -> Iterat
 def remove(service: Service, version_id: str) -> None:
     """Remove a version if it has no dataset, a part at a time so that other writers get a turn."""
     while True:
-        with service.database.write() as db:
+        with service.database.write(flush=False) as db:
             if not datasets.delete_last_part(db, version_id):
                 datasets.delete_version(db, version_id)
                 return

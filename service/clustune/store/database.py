@@ -21,7 +21,6 @@ Row: TypeAlias = sa.Row[*tuple[Any, ...]]
 _SQLITE_PRAGMAS = (
     "busy_timeout = 60000",
     "journal_mode = WAL",
-    "synchronous = FULL",
     "foreign_keys = ON",
     f"journal_size_limit = {64 * 2**20}",
 )
@@ -76,10 +75,15 @@ class Database:
             ) from error
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """One transaction, durable when the block ends."""
+    def write(self, flush: bool = True) -> Iterator[Connection]:
+        """One transaction, durable when the block ends.
+
+        Without `flush`, SQLite leaves it to reach the disk with the next. Only a failure of the
+        machine can then undo it, and that ends every process that relied on it too.
+        """
         with self._one_writer, self.read() as connection, connection.begin():
             if self.is_sqlite:
+                connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if flush else 'NORMAL'}")
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
                 # A process that stalls here must not keep its row locks from the others.

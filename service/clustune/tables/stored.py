@@ -21,6 +21,7 @@ class StoredTable:
         if info.version > chunks.VERSION:
             raise ClustuneError("A newer Clustune stored this table. Upgrade Clustune to open it.")
         self.info = info
+        self.cell_count = info.row_count * len(info.columns)
         self._fetch = fetch
         self._chunk_count = -(-info.row_count // info.chunk_rows)
 

@@ -35,6 +35,7 @@ from clustune.tables.formats import Source, read_cells
 from clustune.tables.kinds import type_columns
 from clustune.tables.limits import Limits
 from clustune.tables.rules import as_words, check_readable, with_kind
+from clustune.tables.spill import spilled
 
 _DEFAULT_LIMITS = Limits()
 _NO_OPTIONS = ReadOptions()
@@ -57,10 +58,16 @@ class Table:
         return [column.name for column in self.info.columns if column.used]
 
     def columns(
-        self, names: Sequence[str] | None = None, kinds: Mapping[str, Kind] | None = None
+        self,
+        names: Sequence[str] | None = None,
+        kinds: Mapping[str, Kind] | None = None,
+        *,
+        spill: bool = False,
     ) -> list[Column]:
-        """The engine's input: the named columns, or else the used ones."""
-        return [column.for_engine() for column in self._select(names, kinds)]
+        """The engine's input: the named columns, or else the used ones. With `spill`, their numbers
+        are kept out of memory."""
+        columns = (column.for_engine() for column in self._select(names, kinds))
+        return spilled(columns) if spill else list(columns)
 
     def rules(
         self, names: Sequence[str] | None = None, kinds: Mapping[str, Kind] | None = None
