@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 
@@ -58,6 +59,7 @@ KINDS = Action.DENSITY + len(ColumnAction)
 KIND_NAMES = [kind.name.lower() for kind in (*list(Action)[: Action.DENSITY], *ColumnAction)]
 
 
+@cache
 def kind_of(action: int) -> int:
     if action < FIRST_COLUMN_ACTION:
         return action

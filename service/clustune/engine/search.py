@@ -84,8 +84,7 @@ class Search:
 
     def evaluate(self, moves: list[Move]) -> list[State]:
         """Run the clusterer for each move, and learn from what it reaches."""
-        points = self.task.points
-        states = run_all(self._reach, moves, len(points) * points.feature_count * self.task.k)
+        states = run_all(self._reach, moves, self.task.terms)
         for move, state in zip(moves, states, strict=True):
             self._learn(move, state)
         return states

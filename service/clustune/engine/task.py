@@ -24,6 +24,11 @@ class Task:
     def equal_weights(self) -> Floats:
         return np.full(self.points.feature_count, 1 / self.points.feature_count)
 
+    @property
+    def terms(self) -> int:
+        """The work of one pass over the rows."""
+        return len(self.points) * self.points.feature_count * self.k
+
     def class_counts(self, assignments: Ints, k: int) -> Floats:
         """[cluster, label]: the rows that have both."""
         assert self.labels is not None

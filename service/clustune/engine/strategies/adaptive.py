@@ -18,8 +18,9 @@ BEAM_WIDTH = 10
 TIRING = 0.001
 """What each action taken in a state costs it on the open list, so that dead ends are left."""
 PRIOR_TRIES = 2
-STEERED_ODDS = 0.5
-"""A steered run takes several times as long as a plain one."""
+FREELY_STEERED = 100_000
+"""Distance terms in one pass over the rows. Past it, steered runs are drawn up to ten times less
+often, since each then takes as long as fifteen plain ones."""
 
 
 class Adaptive:
@@ -36,7 +37,9 @@ class Adaptive:
         if not open_list:
             return first_beam(task, rng)
         odds, heading = self.action_odds(search)
-        odds[:, STEERED] *= 0 if task.labels is None else STEERED_ODDS
+        odds[:, STEERED] *= (
+            0 if task.labels is None else min(max(FREELY_STEERED / task.terms, 0.1), 1)
+        )
         promises = np.array([self.promise(search, state) for state in open_list])
         cumulative = np.cumsum(odds * np.exp((promises - promises.max()) / SCALE)[:, None])
         drawn = cumulative.searchsorted(rng.random(self.size) * cumulative[-1])
