@@ -87,3 +87,9 @@ def test_rare_classes_blank_labels_and_a_large_k_are_evaluated():
 def test_too_few_labels_are_refused(label, message):
     with pytest.raises(InvalidInputError, match=message):
         Evaluation(define([number("x", range(8))], label, k=2), PLAN)
+
+
+def test_a_large_table_with_few_labels_keeps_them_all():
+    label = category("y", [*"ab" * 100, *[None] * 99_800])
+    evaluation = Evaluation(define([number("x", range(100_000))], label), PLAN)
+    assert (len(evaluation.rows), np.sum(evaluation.labels >= 0)) == (20_000, 200)

@@ -15,7 +15,7 @@ from clustune.engine.options import Plan, StrategyName
 from clustune.engine.problem import Problem
 from clustune.engine.progress import Progress
 from clustune.engine.run import Run
-from clustune.engine.sampling import stratified_sample
+from clustune.engine.sampling import labelled_sample
 from clustune.errors import InvalidInputError
 
 Contender = Literal["equal_weights"] | StrategyName
@@ -82,7 +82,7 @@ class CrossValidation(ABC):
         if problem.labels is None:
             raise InvalidInputError("Held-out rows are scored against a label. Name one.")
         size = min(MOST_ROWS, MOST_CELLS // problem.points.feature_count)
-        self.rows = stratified_sample(problem.labels, size, np.random.default_rng(plan.seed))
+        self.rows = labelled_sample(problem.labels, size, np.random.default_rng(plan.seed))
         self.labels = problem.labels[self.rows]
         counts = np.bincount(self.labels + 1)[1:]
         if np.count_nonzero(counts > 1) < 2 or counts.sum() < 2 * plan.folds:

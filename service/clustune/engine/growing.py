@@ -11,14 +11,13 @@ from clustune.engine.clustering import Clustering
 from clustune.engine.points import Points
 from clustune.engine.problem import Problem
 from clustune.engine.rewards import InformationGain
-from clustune.engine.sampling import stratified_sample
+from clustune.engine.sampling import labelled_sample
 from clustune.engine.states import State
 from clustune.engine.threads import run_all
 
 MOST_ROWS = 25_000
 FEWEST_ROWS = 4_000
 MOST_CELLS = 1_000_000
-ROWS_A_CLASS = 30
 GROWTH = 6
 RIVALS = 6
 
@@ -29,7 +28,7 @@ def search_rows(problem: Problem) -> Rows | None:
     size = _sample_size(problem)
     if len(problem.labels) <= size or problem.options.clusterer in GRAPH_CLUSTERERS:
         return None
-    rows = _sample(problem.labels, size, np.random.default_rng(problem.options.seed))
+    rows = labelled_sample(problem.labels, size, np.random.default_rng(problem.options.seed))
     # Where nearly all rows are alike, the rare ones that k clusters need may have been missed.
     return rows if problem.points.take(rows).distinct_rows(problem.k) >= problem.k else None
 
@@ -39,15 +38,6 @@ def _sample_size(problem: Problem) -> int:
     return max(int(by_width), 100 * problem.k)
 
 
-def _sample(labels: Ints, size: int, rng: np.random.Generator) -> Rows:
-    """Rare classes are kept, and labelled rows fill half the sample if there are that many."""
-    known, unknown = np.flatnonzero(labels >= 0), np.flatnonzero(labels < 0)
-    wanted = max(size * len(known) // len(labels), size // 2)
-    known = known[stratified_sample(labels[known], wanted, rng, ROWS_A_CLASS)]
-    others = rng.choice(unknown, min(max(size - len(known), 0), len(unknown)), replace=False)
-    return np.sort(np.concatenate([known, others]))
-
-
 def finish_on_all_rows(problem: Problem, states: Sequence[State]) -> Clustering:
     """Run the best states again on ever more rows, keeping the better third each time."""
     assert problem.labels is not None
@@ -55,7 +45,7 @@ def finish_on_all_rows(problem: Problem, states: Sequence[State]) -> Clustering:
     rivals: Sequence[State | Clustering] = distinct[:RIVALS]
     rng, size = np.random.default_rng(problem.options.seed), _sample_size(problem) * GROWTH
     while 2 * size < len(problem.labels):
-        rows = _sample(problem.labels, size, rng)
+        rows = labelled_sample(problem.labels, size, rng)
         ranked = _ranked(problem, problem.points.take(rows), problem.labels[rows], rivals)
         rivals, size = ranked[: max(len(ranked) // 3, 1)], size * GROWTH
     return _ranked(problem, problem.points, problem.labels, rivals)[0]

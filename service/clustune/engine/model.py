@@ -27,6 +27,7 @@ FORMAT = 1
 RADIUS_ROWS = 20_000
 RADIUS_QUANTILE = 0.99
 RADIUS_SLACK = 1.25
+DISTANCES_AT_ONCE = 8_000_000
 FAINT_WEIGHT = 0.1
 """Of an equal weight. Below it, a wild value does not make a row far."""
 
@@ -188,9 +189,11 @@ class Model(Centres, frozen=True):
     def _far(self, points: Points, positions: Ints, away: Floats32) -> Mask:
         (weights, centres), radii = self.arrays, np.array(self.radii)
         far: Mask = away > radii[positions]
-        if (suspects := np.flatnonzero(far)).size:
-            to_all = distances(points.take(suspects), weights, centres, self.p)
-            far[suspects] = (to_all > radii[:, None]).all(axis=0)
+        suspects, batch = np.flatnonzero(far), DISTANCES_AT_ONCE // max(len(radii), len(weights))
+        for start in range(0, len(suspects), batch):
+            rows = suspects[start : start + batch]
+            to_all = distances(points.take(rows), weights, centres, self.p)
+            far[rows] = (to_all > radii[:, None]).all(axis=0)
         # Scaling tames outliers, so one wild value among many columns hardly shows in a distance.
         counts = weights[: points.offsets[0]] * len(weights) >= FAINT_WEIGHT
         wild = (points.numbers < -MARGIN) | (points.numbers > 1 + MARGIN)

@@ -4,6 +4,8 @@ import numpy as np
 
 from clustune.engine.arrays import Ints, Rows
 
+ROWS_A_CLASS = 30
+
 
 def stratified_sample(groups: Ints, size: int, rng: np.random.Generator, floor: int = 12) -> Rows:
     """About `size` rows, in order: each group's share, but at least `floor` of its rows.
@@ -24,3 +26,12 @@ def stratified_sample(groups: Ints, size: int, rng: np.random.Generator, floor: 
         for start, count, quota in zip(starts, counts, quotas, strict=True)
     ]
     return np.sort(order[np.concatenate(places)])
+
+
+def labelled_sample(labels: Ints, size: int, rng: np.random.Generator) -> Rows:
+    """Rare classes are kept, and labelled rows fill half the sample if there are that many."""
+    known, unknown = np.flatnonzero(labels >= 0), np.flatnonzero(labels < 0)
+    wanted = max(size * len(known) // len(labels), size // 2)
+    known = known[stratified_sample(labels[known], wanted, rng, ROWS_A_CLASS)]
+    others = rng.choice(unknown, min(max(size - len(known), 0), len(unknown)), replace=False)
+    return np.sort(np.concatenate([known, others]))

@@ -11,6 +11,7 @@ from clustune.engine.model import Model
 from clustune.engine.options import Plan
 from clustune.engine.problem import Problem
 from clustune.engine.rewards import contingency
+from clustune.engine.sampling import stratified_sample
 from clustune.engine.validity import adjusted_rand_index
 
 FOLDS = 5
@@ -60,13 +61,15 @@ class Audit(CrossValidation):
         )
         super().__init__(problem, plan)
         self.clustering = clustering
+        # The searched sample may have missed a small cluster, which would then seem unstable.
+        rows = stratified_sample(clustering.assignments, len(self.rows), np.random.default_rng(0))
+        self._probe = [column.take(rows) for column in problem.columns]
+        self._probe_assignments = clustering.assignments[rows]
 
     def trial(self, fold: Fold, contender: Contender, found: Clustering) -> Trial:
         model = Model.of(fold.problem, found, classify=False)
-        again = model.assign(model.space.encode(self.problem.columns))
-        shared = contingency(
-            self.clustering.assignments[self.rows], self.clustering.k, again, found.k
-        )
+        again = model.assign(model.space.encode(self._probe))
+        shared = contingency(self._probe_assignments, self.clustering.k, again, found.k)
         either = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
         return Trial(
             contender=contender,
