@@ -3,7 +3,9 @@
     python -m benchmarks.accuracy DATA_DIR [--columns ...] [--tables ...] [--repeats N]
 
 Prints Markdown. Every figure comes from the engine's own evaluation, with stratified 10-fold
-cross-validation in which scaling and search see only the training rows.
+cross-validation in which scaling and search see only the training rows. The whole takes under
+half an hour of one core, so the columns of 30,000 evaluations and more get 1 × 10 folds and the
+others 10 × 10; `--repeats 10` gives them all 10 × 10. No figure but the CPU time depends on load.
 """
 
 import argparse
@@ -23,6 +25,8 @@ from clustune.engine.problem import Problem
 from clustune.engine.threads import set_threads
 
 FOLDS = 10
+WIDE_GAP = 3
+"""In points of accuracy: about twice the deviation between runs on the smaller tables."""
 
 
 @dataclass(frozen=True)
@@ -33,14 +37,13 @@ class Setting:
     beam_width: int | None
     budget: int
     repeats: int
-    """10 where 10 × 10 folds take under half an hour of one core."""
 
 
 def as_in_the_paper(clusters_per_class, open_list):
     """20 iterations, each of one start and 50 steps."""
-    title = f"k = {'5' if clusters_per_class == 5 else ''}C, \\|L\\| = {open_list}"
+    name = f"k = {'5' if clusters_per_class == 5 else ''}C, \\|L\\| = {open_list}"
     budget, repeats = 20 * (1 + 50 * open_list), 10 if open_list == 1 else 1
-    return Setting(title, "paper", clusters_per_class, open_list, budget, repeats)
+    return Setting(name, "paper", clusters_per_class, open_list, budget, repeats)
 
 
 SETTINGS = {
@@ -131,13 +134,19 @@ def markdown(header, rows):
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
 
 
-def table_1(results, columns, tables):
-    def scores(table):
-        learned = {column: results[column, table]["learned"] for column in columns}
-        equal = max((results[column, table]["equal"]["1nn"] for column in columns), key=len)
-        found = {"equal": equal} | {column: own["1nn_unrefined"] for column, own in learned.items()}
-        return found | ({"refined": learned["default"]["1nn"]} if "default" in learned else {})
+def table_1_scores(results, columns, table):
+    learned = {column: results[column, table]["learned"] for column in columns}
+    equal = max((results[column, table]["equal"]["1nn"] for column in columns), key=len)
+    found = {"equal": equal} | {column: own["1nn_unrefined"] for column, own in learned.items()}
+    return found | ({"refined": learned["default"]["1nn"]} if "default" in learned else {})
 
+
+def title(column):
+    titles = {"equal": "1: Equal weights", "refined": "Default, as `predict` refines it"}
+    return titles.get(column) or SETTINGS[column].title
+
+
+def table_1(results, columns, tables):
     def theirs(column, among):
         if column not in PAPER_COLUMNS or not set(among) <= set(PAPER):
             return ""
@@ -145,7 +154,7 @@ def table_1(results, columns, tables):
         given = [figure for figure in figures if figure is not None]
         return f" ({np.mean(given):.2f})" if given else " (N/A)"
 
-    every, rows = {table: scores(table) for table in tables}, []
+    every, rows = {table: table_1_scores(results, columns, table) for table in tables}, []
     for table, own in every.items():
         rivals = {n: own[rival] for n, rival in enumerate(PAPER_COLUMNS[:3], 1) if rival in own}
         cells = [table]
@@ -156,8 +165,22 @@ def table_1(results, columns, tables):
         rows.append(cells)
     means = {c: np.mean([percent(own[c]) for own in every.values()]) for c in every[tables[0]]}
     rows.append(["**Mean**", *(f"**{m:.2f}**{theirs(c, tables)}" for c, m in means.items())])
-    titles = {"equal": "1: Equal weights", "refined": "Default, as `predict` refines it"}
-    return markdown(["Table", *(titles.get(c) or SETTINGS[c].title for c in means)], rows)
+    return markdown(["Table", *map(title, means)], rows)
+
+
+def departures(results, columns, tables):
+    every = {table: table_1_scores(results, columns, table) for table in tables if table in PAPER}
+    rows = []
+    for place, column in enumerate(PAPER_COLUMNS):
+        gaps = {
+            table: percent(own[column]) - PAPER[table][place]
+            for table, own in every.items()
+            if column in own and PAPER[table][place] is not None
+        }
+        if gaps:
+            wide = [f"{table} {gap:+.1f}" for table, gap in gaps.items() if abs(gap) > WIDE_GAP]
+            rows.append([title(column), f"{np.mean(list(gaps.values())):+.2f}", ", ".join(wide)])
+    return markdown(["Column", "Mean gap", f"Gaps of more than {WIDE_GAP} points"], rows)
 
 
 def figure_2(results, columns, tables):
@@ -173,7 +196,7 @@ def figure_2(results, columns, tables):
         if "default" in own:
             found["NCC, default"] = own["default"]["learned"]["ncc_unrefined"]
             found["NCC, default, as `predict` refines it"] = own["default"]["learned"]["ncc"]
-        return {title: percent(folds) for title, folds in found.items()}
+        return {name: percent(folds) for name, folds in found.items()}
 
     every = {table: scores(table) for table in tables}
     rows = [[table, *(f"{score:.2f}" for score in own.values())] for table, own in every.items()]
@@ -212,6 +235,9 @@ def main():
         "Ours ± the deviation between runs (the paper's). +n and −n: better or worse than column n "
         f"by the paired t-test at {SIGNIFICANCE}.",
         table_1(results, columns, tables),
+        "## Where we do not reproduce Table 1",
+        "Ours minus the paper's, over the tables for which it gives a figure.",
+        departures(results, columns, tables),
         "## Figure 2: the nearest-centroid classifier",
         "The paper gives two figures, both for vowel: 12 under equal weights and over 99 at best.",
         figure_2(results, columns, tables),
