@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import ttest_rel
 
-from tests.calls import customers, ok, refused
-from tests.servers import eventually
+from tests.calls import Api, customers, ok, refused
+from tests.servers import eventually, server_thread
 
 SMALL = {"label": "segment", "folds": 3, "budget": 40}
 ENDLESS = {"folds": 2, "budget": 500_000}
@@ -58,16 +58,17 @@ def test_an_evaluation_takes_a_sessions_options(api, dataset_id, options):
     assert by_name(job)["adaptive", "ncc"]["mean"] > 0.8
 
 
-def test_pauses_and_a_restart_change_no_result(settings, serve):
-    options = {"budget": 150, "strategies": ["adaptive", "hill_climbing"]}
-    first = serve(settings, slice_seconds=1e-6)
-    dataset_id = first.upload()
-    path = start(first, dataset_id, **options)
-    eventually(lambda: first.read(path)["done"] >= 2, pause=0.002)
-    paused = ok(first.post(f"{path}/pause"))
-    assert first.read(path, wait=0.1) == paused
+def test_a_pause_and_a_restart_change_no_result(settings, serve):
+    options = {"budget": 400, "strategies": ["adaptive", "hill_climbing"]}
+    hurried = settings.model_copy(update={"slice_seconds": 1e-6})
+    with server_thread(hurried) as server, Api(server.url) as first:
+        dataset_id = first.upload()
+        path = start(first, dataset_id, **options)
+        eventually(lambda: first.read(path)["done"] >= 2, pause=0.002)
+        paused = ok(first.post(f"{path}/pause"))
 
     second = serve(settings)
+    assert second.read(path) == paused
     ok(second.post(f"{path}/resume"))
     calm = finish(second, start(second, dataset_id, **options))
     assert finish(second, path)["report"] == calm["report"]
