@@ -65,6 +65,17 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(content, option, cho
     assert settled.info.notes or option == "encoding"
 
 
+@pytest.mark.parametrize("footer", ["", "\n,,"])
+def test_a_semicolon_before_a_closing_quote_is_no_delimiter(footer):
+    rows = "".join(f'{row},"y,&amp;",2\n' for row in range(5))
+    assert values(read(f'a,"x,&amp;",b\n{rows}{footer}'), "x,&amp;") == ["y,&amp;"] * 5
+
+
+def test_cells_of_several_lines_do_not_count_against_their_delimiter():
+    rows = "".join(f'{row},5;"one\ntwo\nthree"\n' for row in range(5))
+    assert values(read(f"x;note, long\n{rows}")) == [0.5, 1.5, 2.5, 3.5, 4.5]
+
+
 def test_a_totals_row_can_be_kept():
     assert read(CLEAN + "Total,1260.25,25\n", totals_row="keep").row_count == 5
 

@@ -89,7 +89,7 @@ class Parser:
     def _whole_records(self, text: TextIO, size: int, line: int) -> str:
         """Lines up to a record's end. Arrow alone lets an unclosed quote swallow later rows."""
         block = read_lines(text, size)
-        if '"' not in block or _is_well_quoted(block, self._dialect.delimiter):
+        if '"' not in block or is_well_quoted(block, self._dialect.delimiter):
             return block
         checked, more = 0, 0
         while True:
@@ -172,7 +172,7 @@ class Parser:
         return even.getvalue()
 
 
-def _is_well_quoted(block: str, delimiter: str) -> bool:
+def is_well_quoted(block: str, delimiter: str) -> bool:
     """Whether quotes pair up at the edges of cells, as they do in nearly every file."""
     content = np.frombuffer(f"\n{block}\n".encode(), np.uint8)
     quotes = np.flatnonzero(content == ord('"'))

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from clustune.schemas.tables import DecimalMark, ReadOptions
 from clustune.tables import numbers
 from clustune.tables.cells import Cells, RawColumn, RawTable, filled_count, stacked
-from clustune.tables.csv_parser import Dialect, Parser, split_records
+from clustune.tables.csv_parser import Dialect, Parser, is_well_quoted, split_records
 from clustune.tables.grid import tidy_grid
 from clustune.tables.header import HEAD_ROWS, find_header, unique_names
 from clustune.tables.limits import Limits
@@ -73,14 +73,21 @@ def _fitted(names: list[str], body: list[list[str]]) -> list[str]:
 
 def _fit(head: str, delimiter: str) -> tuple[float, bool]:
     """The share of rows that a delimiter splits alike. Commas lose a tie: they occur in cells."""
-    records = [r for r, _ in islice(split_records(head, delimiter), HEAD_ROWS) if r]
+    numbered = list(islice(split_records(head, delimiter), HEAD_ROWS))
+    records = [record for record, _ in numbered if record]
     widths = Counter(len(record) for record in records if len(record) > 1)
     if not widths:
         return 0.0, delimiter == ","
     width, count = widths.most_common(1)[0]
     if len(records[0]) == 1 and 2 * count < len(records) and delimiter != ",":
         return 0.0, False
-    return count / len(records), any(len(r) == width for r in records[:1]) and delimiter != ","
+    # Under the wrong delimiter, the end of a quoted cell can open one that swallows lines.
+    lines = numbered[-1][1]
+    swallowed = lines - len(numbered)
+    if swallowed and is_well_quoted("\n".join(head.split("\n")[:lines]), delimiter):
+        swallowed = 0
+    share = count / (len(records) + swallowed)
+    return share, any(len(r) == width for r in records[:1]) and delimiter != ","
 
 
 def _read_compactly(parser: Parser, names: list[str], as_text: Collection[int]) -> list[RawColumn]:
