@@ -74,6 +74,7 @@ def test_options_reach_the_engine_and_are_shown(api, dataset_id, options):
 
 def test_a_session_may_read_a_column_as_another_kind(api, dataset_id):
     session = api.search(dataset_id, columns=["age", "spend"], kinds={"age": "category"})
+    assert session["kinds"] == {"age": "category"}
     profiles = api.read(f"/sessions/{session['id']}/best")["columns"]
     assert {each["name"]: each["kind"] for each in profiles}["age"] == "category"
 

@@ -255,6 +255,7 @@ def _setup(session: Row, move: _Move) -> dict[str, Any]:
         "k": move.problem.k,
         "k_source": move.problem.definition.k_source,
         "columns": move.recipe.selection.columns,
+        "kinds": move.recipe.selection.kinds,
         "notes": problems.notes(move.problem),
     }
 

@@ -67,6 +67,7 @@ def _setup(
         "k_source": definition.k_source,
         "label": wanted.label,
         "columns": recipe.selection.columns,
+        "kinds": recipe.selection.kinds,
         "options": settled | {"metric": wanted.metric},
         "notes": problems.notes(problem),
     }

@@ -125,6 +125,8 @@ class Session(Reply):
     """`given`, `classes` or `silhouette`."""
     label: str | None
     columns: list[str]
+    kinds: dict[str, Kind]
+    """The columns that it reads as another kind than its dataset does."""
     options: SearchOptions
     notes: list[str]
     reused: Reused | None = None
