@@ -58,5 +58,6 @@ export function shortened(selector, name, most) {
   if (letters.length <= most) return h(selector, { title: name }, wrapped(name));
   const tail = Math.floor(most * 0.4);
   const short = [...letters.slice(0, most - tail - 1), "…", ...letters.slice(-tail)].join("");
-  return h(selector, { title: name, role: "img", "aria-label": name }, wrapped(short));
+  const seen = h("span", { "aria-hidden": true }, wrapped(short));
+  return h(`${selector}.shortened`, { title: name }, seen, h("span.unseen", name));
 }

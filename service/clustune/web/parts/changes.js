@@ -13,7 +13,7 @@ const arrow = () => [h("span.hint", { "aria-hidden": true }, "→"), h("span.uns
 export function changes(clustering, before) {
   const { moved_share: share, moved_rows: moved, flows, weight_changes } = clustering.comparison;
   const flowLines = flows
-    .filter((flow) => flow.moved)
+    .filter((flow) => flow.moved && flow.before !== flow.after)
     .slice(0, SHOWN)
     .map((flow) =>
       h(

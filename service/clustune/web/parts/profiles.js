@@ -2,8 +2,9 @@
 
 import { h, shortened } from "../lib/dom.js";
 import { figure, finePercent, percent, whole } from "../lib/format.js";
-import { bar, table } from "./blocks.js";
+import { bar } from "./blocks.js";
 import { clusterName, colourOf } from "./marks.js";
+import { wideTable } from "./wide.js";
 
 const ROOMY_CLUSTERS = 4;
 const CLEAR_EFFECT = 0.5;
@@ -49,7 +50,7 @@ function valueCell(cell, named) {
     h("span.unseen", `${side} average, `),
   ];
   const content = lead
-    ? [shortened("span.clip", levelName(lead.level), 14), h("span.share", percent(lead.share))]
+    ? [shortened("span.value", levelName(lead.level), 18), h("span.share", percent(lead.share))]
     : h("span", direction, cell.text);
   const look = { class: lead ? "level" : side, style: { "--heat": heat } };
   return h("td", { title: details(cell) }, h("div.heat", look, content));
@@ -59,45 +60,48 @@ function valueCell(cell, named) {
  * it. `clusterTools(cluster)` and `columnHead(name, label)` add controls. */
 export function profileGrid(clustering, { onPick, clusterTools, columnHead, dense } = {}) {
   const { clusters } = clustering;
-  const columns = tellingColumns(clustering);
   const largest = Math.max(...clusters.map((cluster) => cluster.share));
   const pickers = new Map();
 
-  const head = columns.map((column) => {
-    const { name, weight } = column;
-    const text = shortened("span.clamp", name, 26);
-    if (column === clustering.label) return h("th", { scope: "col" }, text, h("span.weight", "the label"));
-    const weighs = h("span.weight", { title: "Its weight in the distance" }, finePercent(weight));
-    return h("th", { scope: "col" }, columnHead?.(name, text) ?? text, weighs);
-  });
+  function head(column) {
+    const name = shortened("span.clamp", column.name, 26);
+    if (column === clustering.label) return [name, h("span.weight", "the label")];
+    const about = { title: "Its weight in the distance" };
+    return [columnHead?.(column.name, name) ?? name, h("span.weight", about, finePercent(column.weight))];
+  }
 
-  const rows = clusters.map((cluster, at) => {
-    const { id, size, share, description, distinguishing } = cluster;
+  const cellsOf = (column) => [
+    h("th", { scope: "col" }, head(column)),
+    ...clusters.map((cluster, at) =>
+      valueCell(column.clusters[at], cluster.distinguishing.includes(column.name)),
+    ),
+    valueCell(column.overall),
+  ];
+
+  const rows = clusters.map((cluster) => {
+    const { id, size, share, description } = cluster;
     const pick = { "aria-pressed": false, onclick: () => onPick(id) };
     const name = onPick ? h("button.bare", pick, clusterName(cluster)) : clusterName(cluster);
     pickers.set(id, name);
-    const about = [
-      h(
-        "div.who",
-        name,
-        h("span.size", `${whole(size)} · ${percent(share)}`, bar(share / largest, colourOf(id))),
-        clusterTools && h("div.remarks", clusterTools(cluster)),
-      ),
-      h("p.description.clamp", { title: description }, description),
-    ];
-    const cells = columns.map(({ name, clusters }) => valueCell(clusters[at], distinguishing.includes(name)));
-    return h("tr", h("th", { scope: "row" }, about), cells);
+    const who = h(
+      "div.who",
+      name,
+      h("span.size", `${whole(size)} · ${percent(share)}`, bar(share / largest, colourOf(id))),
+      clusterTools && h("div.remarks", clusterTools(cluster)),
+    );
+    const words = h("p.description.clamp", { title: description }, description);
+    return h("tr", h("th", { scope: "row" }, who, words));
   });
 
   const total = clusters.reduce((sum, cluster) => sum + cluster.size, 0);
   const overall = h(
     "tr.overall",
     h("th", { scope: "row" }, h("div.who", "All rows", h("span.size", whole(total)))),
-    columns.map((column) => valueCell(column.overall)),
   );
   const corner = h("th", { scope: "col" }, "Cluster", h("span.weight", "Column’s weight"));
   const kind = ["profiles", (dense || clusters.length > ROOMY_CLUSTERS) && "dense"];
-  const element = table("Cluster profiles", [corner, head], [rows, overall], kind);
+  const columns = tellingColumns(clustering);
+  const element = wideTable("Cluster profiles", corner, [rows, overall], { columns, cellsOf, kind });
   element.highlight = (chosen) => {
     for (const [id, picker] of pickers) picker.ariaPressed = id === chosen;
   };

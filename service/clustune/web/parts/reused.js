@@ -1,7 +1,7 @@
 // What a session took over from another.
 
 import { h } from "../lib/dom.js";
-import { listed, whole } from "../lib/format.js";
+import { figure, listed, whole } from "../lib/format.js";
 import { card, facts } from "./blocks.js";
 
 export const sourceName = ({ source_name: name, source_kind: kind }) =>
@@ -9,6 +9,7 @@ export const sourceName = ({ source_name: name, source_kind: kind }) =>
 
 export function reusedCard(reused) {
   const columns = (text, names) => names.length > 0 && h("p.hint", `${text}: ${listed(names)}.`);
+  const rescaled = Object.entries(reused.columns_rescaled).map(([name, by]) => `${name} (× ${figure(by)})`);
   return card(
     { title: "Taken over", hint: `From ${sourceName(reused)}` },
     facts([
@@ -18,6 +19,7 @@ export function reusedCard(reused) {
       ["Kinds of move scored", whole(reused.advantages), "Action advantages"],
     ]),
     columns("Columns in common", reused.columns_matched),
+    columns("Columns that seem to have another unit here", rescaled),
     columns("Columns that are new here", reused.columns_added),
     columns("Columns that are gone", reused.columns_dropped),
   );

@@ -36,7 +36,7 @@ function newEvaluation(session, onStarted) {
     ),
     h("div", submitButton("Run the comparison", "button")),
   );
-  const hint = "Cross-validation of search strategies against equal weights";
+  const hint = "Cross-validation against equal weights; a difference counts if p < 0.10";
   return card({ title: "Compare strategies", hint }, form);
 }
 
