@@ -1,0 +1,58 @@
+"""Searches by label, and the checks on them."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.calls import customers
+from tests.web.analyst import as_file
+
+
+def test_a_search_is_watched_paused_and_resumed(analyst, api):
+    session_id = api.start(api.upload(customers(600)), label="channel", budget=1_000_000)
+    analyst.open(f"/sessions/{session_id}")
+    expect(analyst.page.get_by_role("img", name=re.compile("Reward curve: from"))).to_be_visible()
+    analyst.button("Pause").click()
+    analyst.sees("Paused")
+    analyst.page.reload()
+    tried = f"{api.wait(session_id, 'paused')['evaluations']:,} of 1,000,000"
+    analyst.sees(tried)
+
+    analyst.button("Resume").click()
+    expect(analyst.card("Progress")).not_to_contain_text(tried)
+    analyst.button("Pause").click()
+    analyst.sees("Paused")
+    analyst.link("Clustune").click()
+    expect(analyst.rows("Sessions")).to_contain_text(["Paused"])
+    analyst.button("Resume").click()
+    expect(analyst.card("Progress")).to_contain_text("Searching")
+
+
+def test_a_label_leads_to_a_result_a_verdict_and_an_evaluation(analyst, api):
+    rows = [row | {"tier": row["segment"].upper()} for row in customers()]
+    analyst.upload(as_file(rows))
+    analyst.choose_label("segment")
+    analyst.page.get_by_text("Advanced options").click()
+    analyst.field("Clusterings to try").fill("40")
+    analyst.button("Start").click()
+    analyst.is_at("Result")
+    path = f"/sessions/{analyst.id_in_address}"
+    (warning,) = [note for note in api.read(path)["notes"] if "'tier'" in note]
+    analyst.sees(warning.replace("`", ""))
+    expect(analyst.page.get_by_role("columnheader", name="segment the label")).to_be_visible()
+
+    analyst.link("Check it on held-out rows").click()
+    analyst.sees("Gain on held-out rows")
+    verdict = api.read(f"{path}/verdict")["result"]["summary"]
+    analyst.sees(verdict)
+
+    analyst.field("Hill climbing").check()
+    analyst.field("Folds").fill("2")
+    analyst.field("Tries for each search").fill("10")
+    analyst.button("Run the comparison").click()
+    expect(analyst.card("1 × 2 folds")).to_contain_text("Finished")
+    analyst.page.reload()
+    contenders = ["Equal weights", "Adaptive", "Hill climbing"]
+    expect(analyst.rows("Scores on held-out rows")).to_contain_text(contenders)
+    analyst.turn_to("Result")
+    analyst.sees(verdict)

@@ -1,0 +1,64 @@
+"""From a file to a session."""
+
+from playwright.sync_api import expect
+
+from tests.calls import customers
+from tests.web.analyst import as_file
+
+
+def test_two_clicks_lead_from_the_demo_to_a_proposal(analyst):
+    analyst.open()
+    analyst.button("Try the demo").click()
+    expect(analyst.rows("Columns").first).to_contain_text("Left out: it is an identifier")
+    analyst.button("Start").click()
+    analyst.proposal()
+
+    analyst.link("Clustune").click()
+    expect(analyst.rows("Sessions")).to_contain_text(["Waiting for you"])
+    analyst.button("Delete the table “Demo customers (synthetic)”").click()
+    analyst.page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(analyst.card("Sessions")).to_be_hidden()
+
+
+def test_an_ambiguous_file_is_settled_by_choices_and_a_broken_one_is_refused(analyst):
+    analyst.open()
+    analyst.choose(as_file(b"a,b\n1,2\n3,4\n5,6,7\n8,9\n"))
+    assert "line 4" in analyst.refusal(analyst.page.locator(".upload")).lower()
+
+    lines = [f"0{day}/02/2024,{day * 7},café" for day in range(1, 9)]
+    analyst.choose(as_file("\n".join(["when,amount,place", *lines]).encode("cp1252")))
+    analyst.button("cp1252").click()
+    analyst.button("Day first").click()
+    expect(analyst.rows("Preview").nth(2)).to_contain_text("2024-02-03")
+    expect(analyst.rows("Preview").nth(2)).to_contain_text("café")
+    assert [reply.status for reply in analyst.refusals] == [422, 422]
+    analyst.refusals.clear()
+
+
+def test_overrides_survive_a_reload_and_a_refusal_and_reach_the_session(analyst, api):
+    analyst.upload(as_file(customers()))
+    analyst.field("height").uncheck()
+    analyst.field("Kind of age").select_option("category")
+    analyst.field("Session name").fill("Spring")
+    analyst.field("Number of clusters").fill("500")
+    analyst.page.get_by_text("Advanced options").click()
+    analyst.field("Distance").select_option("euclidean")
+    analyst.button("Add a representation").click()
+    analyst.button("Ordered categories").click()
+    analyst.field("Column").select_option("segment")
+    analyst.field("Values").fill("low\nmiddle\nhigh")
+    analyst.button("Add").click()
+
+    analyst.page.reload()
+    analyst.button("Start").click()
+    assert "500" in analyst.refusal(analyst.card("New session"))
+    analyst.field("Number of clusters").fill("4")
+    analyst.button("Start").click()
+    profiles = api.read(f"/clusterings/{analyst.proposal()}")["columns"]
+
+    assert {column["name"]: column["kind"] for column in profiles}["age"] == "category"
+    session = api.read(f"/sessions/{analyst.id_in_address}")
+    assert (session["name"], session["k"]) == ("Spring", 4)
+    assert session["columns"] == ["spend", "visits", "age", "channel", "segment"]
+    assert session["options"]["metric"] == "euclidean"
+    assert session["options"]["representations"][0]["levels"] == ["low", "middle", "high"]
