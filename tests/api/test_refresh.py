@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -222,3 +224,25 @@ def test_a_retried_refresh_happens_once_and_k_can_be_set(api):
     assert list(names_in(api.wait(session_id)["best"])) == [0, 1, 2, 3, 4]
     assert api.read(f"/sessions/{session_id}/refreshes")["total"] == 1
     assert api.wait(session_id)["k_source"] == "given"
+
+
+def test_appended_rows_may_lack_the_label_or_bring_a_new_class_and_level(api):
+    dataset_id = api.upload()
+    session_id = api.search(dataset_id)["id"]
+    for change in ({"segment": None}, {"segment": "royal", "channel": "fax"}):
+        revise(api, dataset_id, [row | change for row in customers(12, seed=1)])
+        assert refresh(api, session_id)["kept_share"] >= 0.95
+    ok(api.post(f"/sessions/{session_id}/resume", json={"budget": 20}))
+    assert len(api.wait(session_id)["best"]["clusters"]) == 3
+
+
+def test_of_refreshes_at_the_same_moment_one_happens(api):
+    dataset_id = api.upload()
+    session_id = api.start_rating(dataset_id, k=None)
+    rate(api, session_id, 4)
+    revise(api, dataset_id, customers(24, seed=1))
+    with ThreadPoolExecutor(3) as pool:
+        replies = list(pool.map(api.post, [f"/sessions/{session_id}/refresh"] * 3))
+    assert sorted(reply.status_code for reply in replies) == [201, 409, 409]
+    (report,) = api.read(f"/sessions/{session_id}/refreshes")["items"]
+    assert best_id(api, session_id) == report["after_id"]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from clustune.engine.changes import changes
+from clustune.engine.clusterers import GRAPH_CLUSTERERS
 from clustune.engine.refresh import follow
 from clustune.engine.succession import Succession
 from clustune.ops.refresh_reports import worded
@@ -84,6 +85,20 @@ def test_overlapping_clusters_keep_their_rows(seed):
     found = changes(versions, follow(versions))
     assert found.kept_share >= 0.95
     assert not told(found)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("clusterer", sorted(GRAPH_CLUSTERERS))
+@pytest.mark.parametrize("newcomers", [0, 40])
+def test_a_graph_s_clusters_outlast_a_few_new_edges(clusterer, newcomers, seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.permutation(blobs({A: 120, (8, 0): 120, (0, 8): 120}, rng))
+    rows = np.vstack([rows, blobs({(40, 40): newcomers}, rng)])
+    old, new = (define(numbers(each), k=3, clusterer=clusterer) for each in (rows[:300], rows))
+    versions = Succession(old, cluster(old), new, same_rows=True)
+    found = changes(versions, follow(versions))
+    assert found.kept_share >= 0.95
+    assert (["new"] in told(found).values()) == bool(newcomers)
 
 
 def test_rings_keep_their_ids():

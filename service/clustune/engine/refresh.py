@@ -67,16 +67,27 @@ class _Groups:
 
 
 def _by_graph(versions: Succession, k: int | None) -> _Groups:
-    before, points = versions.before, versions.points
-    wanted = k or max(len(np.unique(versions.expected)) + len(new_centres(versions)), 2)
+    """One new edge can join two components, so a fresh run counts only if it leaves the rows in
+    place. Otherwise a row goes with its nearest old row, or to a new group."""
+    before, points, expected = versions.before, versions.points, versions.expected
+    newcomers = new_centres(versions)
+    wanted = k or max(len(np.unique(expected)) + len(newcomers), 2)
     start = seed_centres(points, versions.weights, wanted, versions.p, np.random.default_rng(0))
     fit = clusterer_for(versions.problem.options)(points, versions.weights, start)
     # The rows of a new group, far from all, have no say in which cluster keeps an id.
-    away = versions.own_distances(points, before.centres, versions.expected)
-    near = away <= versions.radii[versions.expected]
+    away = versions.own_distances(points, before.centres, expected)
+    near = away <= versions.radii[expected]
     found = replace(before, centres=fit.centres, assignments=fit.assignments[near])
-    ids = match_ids(replace(before, assignments=versions.expected[near]), found).ids
-    return _Groups(fit.centres, fit.assignments, np.where(np.isin(ids, before.ids), ids, UNNAMED))
+    ids = match_ids(replace(before, assignments=expected[near]), found).ids
+    kept = np.sum(ids[found.assignments] == before.ids[expected[near]])
+    if k or kept >= STEADY_SHARE * near.sum():
+        named = np.where(np.isin(ids, before.ids), ids, UNNAMED)
+        return _Groups(fit.centres, fit.assignments, named)
+    nearest = versions.assign(np.vstack([before.centres, *newcomers]))
+    groups = np.where(~near & (nearest >= before.k), nearest, expected)
+    filled, assignments = _compact(groups, before.k + len(newcomers))
+    ids = np.append(before.ids, [UNNAMED] * len(newcomers)).astype(np.int32)[filled]
+    return _Groups(cluster_means(points, assignments, len(filled)), assignments, ids)
 
 
 class _Follower:
