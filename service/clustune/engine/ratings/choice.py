@@ -13,16 +13,18 @@ from clustune.engine.ratings.consensus import consensus
 from clustune.engine.ratings.fitting import Shape, fit_shape, nearest_centres
 from clustune.engine.ratings.log import Heard, clusterings_in
 from clustune.engine.ratings.pool import Hypothesis
-from clustune.engine.ratings.similarity import similarities
+from clustune.engine.ratings.similarity import Partitions, similarities
 from clustune.engine.ratings.workshop import obeying
 
+VISIBLY_DIFFERENT = 0.9
+"""A proposal is less similar than this to every answered clustering, while there is such a one."""
 DISTINCT = 0.98
 """A clustering more similar than this to an answered one counts as the same."""
 SHORTLIST = 200
 FINALISTS = 3
 REWARD_BONUS = 0.5
 """Beside 1 for the most telling question. Good clusterings are also pleasanter to judge."""
-BEST_STEPS, PROPOSAL_STEPS = 50, 20
+BEST_STEPS, PROPOSAL_STEPS = 60, 30
 LOYALTY = 0.005
 """A clustering that the analyst has seen is returned unless another is better by this much."""
 
@@ -33,16 +35,11 @@ class Choice:
         self._sample, self._pool = sample, pool = evidence.sample, evidence.pool
         judged = [heard for heard in log if clusterings_in(heard.answer)]
         self._seen = [shown for heard in judged for shown in clusterings_in(heard.answer)]
-        # Asking about something very like an inherited favourite shows whether it still is one.
-        limits = [
-            1 - 1e-6 if heard.answer.inherited else DISTINCT
-            for heard in judged
-            for _ in clusterings_in(heard.answer)
-        ]
-        self._limits = np.array(limits)
+        self._inherited = np.array(
+            [heard.answer.inherited for heard in judged for _ in clusterings_in(heard.answer)], bool
+        )
         self._answered = sample.partitions([shown.assignments for shown in self._seen])
-        likeness = np.vstack([np.empty((0, len(pool))), *map(evidence.likeness, judged)])
-        self._unasked: Mask = np.asarray((likeness < self._limits[:, None]).all(axis=0))
+        self._likeness = np.vstack([np.empty((0, len(pool))), *map(evidence.likeness, judged)])
         self._kept = (
             1 - pool.weights[:, ~allowed].sum(axis=1) if not allowed.all() else np.ones(len(pool))
         )
@@ -71,40 +68,49 @@ class Choice:
 
     def proposals(self, pairs: bool) -> list[Shape]:
         """None if nothing distinct is left. The last one left is proposed alone."""
-        first = self._question([], None)
-        second = self._question([first], first) if pairs and first else None
-        return [shape for shape in (first, second) if shape]
+        taken: list[Shape] = []
+        for most_alike in (VISIBLY_DIFFERENT, DISTINCT):
+            while len(taken) < 1 + pairs and (shape := self._question(most_alike, taken)):
+                taken.append(shape)
+        return taken
 
-    def _question(self, taken: list[Shape], beside: Shape | None) -> Shape | None:
-        sample, pool = self._sample, self._pool
-        listed = self._shortlist(self._unasked, sample.scaled(SHORTLIST, 32))
+    def _question(self, most_alike: float, taken: list[Shape]) -> Shape | None:
+        sample, pool, beside = self._sample, self._pool, next(iter(taken), None)
+        # Asking about something very like an inherited favourite shows whether it still is one.
+        limits = np.where(self._inherited, 1 - 1e-6, most_alike)
+        unasked = np.asarray((self._likeness < limits[:, None]).all(axis=0))
+        if beside is not None:
+            unasked &= self._alike([beside], pool.partitions)[0] < most_alike
+        listed = self._shortlist(unasked, sample.scaled(SHORTLIST, 32))
         alike = similarities(pool.partitions.take(listed), self.belief.particles)
         appeal = self._appeal(alike, beside) * self._kept[listed]
         order = listed[np.argsort(-appeal, kind="stable")]
         others = sample.partitions([shape.assignments for shape in taken])
         finalists = []
-        for tried, shape in enumerate(self._shapes(order), 1):
-            own = sample.partitions([shape.assignments])
+        for tried, shape in enumerate(self._shapes(order, unasked), 1):
             if (
                 len(shape.centres) >= self._fewest_clusters
-                and (similarities(own, self._answered) < self._limits).all()
-                and (similarities(own, others) < DISTINCT).all()
+                and (self._alike([shape], self._answered) < limits).all()
+                and (self._alike([shape], others) < most_alike).all()
             ):
                 finalists.append(shape)
             if finalists and tried >= FINALISTS:
                 break
         if not finalists:
             return None
-        shown = sample.partitions([shape.assignments for shape in finalists])
-        return finalists[self._appeal(similarities(shown, self.belief.particles), beside).argmax()]
+        appeal = self._appeal(self._alike(finalists, self.belief.particles), beside)
+        return finalists[int(appeal.argmax())]
+
+    def _alike(self, shapes: Sequence[Shape], others: Partitions) -> Floats32:
+        return similarities(self._sample.partitions([s.assignments for s in shapes]), others)
 
     @property
     def _fewest_clusters(self) -> int:
         return self._sample.ks[0] if self._sample.by_centres else 2
 
-    def _shapes(self, order: Rows) -> Iterator[Shape]:
+    def _shapes(self, order: Rows, unasked: Mask) -> Iterator[Shape]:
         """The most appealing hypotheses fitted with care, then all the others roughly."""
-        rest = np.setdiff1d(np.flatnonzero(self._unasked), order)
+        rest = np.setdiff1d(np.flatnonzero(unasked), order)
         for place, at in enumerate([*order, *rest]):
             yield self._shape(self._pool[at], PROPOSAL_STEPS if place < 2 * FINALISTS else 0)
 
@@ -120,7 +126,7 @@ class Choice:
         posterior's mean co-assignment of the rows, and a bonus for its reward."""
         belief, steps, table = self.belief, scales.steps(alike), scales.STARS
         if beside is not None:
-            other = similarities(self._sample.partitions([beside.assignments]), belief.particles)
+            other = self._alike([beside], belief.particles)
             steps, table = scales.lead(steps, scales.steps(other)), scales.PREFERENCES
         by_particle = np.einsum("ps,ats->pta", belief.scale_chances, table)
         joint = by_particle[np.arange(len(belief.mass)), steps].transpose(0, 2, 1) * belief.mass
@@ -155,10 +161,5 @@ class Choice:
             return Shape(weights, sample.means(groups), groups)
         weights = obeying(weights, self._allowed)
         if steps and sample.by_centres:
-            return fit_shape(
-                sample,
-                groups,
-                weights,
-                max(sample.scaled(2 * steps), 5) if sample.effort < 0.5 else steps,
-            )
+            return fit_shape(sample, groups, weights, min(sample.scaled(2 * steps, 5), steps))
         return nearest_centres(sample, weights, sample.means(groups))

@@ -3,10 +3,8 @@
 from functools import cached_property
 
 import numpy as np
+import scipy  # Its parts load on first use.
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import linkage
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import squareform
 
 from clustune.engine.arrays import Floats, Floats32, Ints, Mask, Rows
 from clustune.engine.compiled import kernel
@@ -17,7 +15,9 @@ MOST_LEVELS = 12
 """A category's rarer levels count as one."""
 MOST_WHITENED = 128
 RIDGE = 0.05
+"""Keeps a column that is a sum of others from being blown up by whitening."""
 LEAST_WORTH = 0.1
+MOST_COLUMN_GROUPS = 8
 MOST_COMPARED = 1_200
 """Columns compared with each other. The rest gain weight from the partitions that explain them."""
 
@@ -72,6 +72,13 @@ class Dependence:
         root = np.linalg.cholesky(vectors @ vectors.T / self.rows + RIDGE * np.eye(len(vectors)))
         return np.ascontiguousarray(np.linalg.solve(root, vectors).T, np.float32)
 
+    def valleys(self) -> Floats:
+        """For each number column, the share of rows that it would take to fill the dips in its
+        histogram, beyond chance. A column with deep ones holds groups by itself."""
+        depths = np.zeros(len(self._widths))
+        depths[: len(self._values)] = [_valley(values) for values in self._values]
+        return depths
+
     def related(self, groups: Ints) -> Mask:
         """The columns that differ between the groups by more than chance allows."""
         between, count = _between_groups(groups.astype(np.int16)[None], self._basis)
@@ -107,7 +114,8 @@ class Dependence:
         totals[columns] = (association * significant).sum(axis=1)
         return totals
 
-    def column_groups(self, most: int) -> list[tuple[Rows, float]]:
+    @cached_property
+    def column_groups(self) -> list[tuple[Rows, float]]:
         """Sets of mutually dependent columns, the most distinct first, each with its worth up to 1:
         those with no tie to the rest, then the most lasting branches of a dendrogram."""
         columns, association, significant = self._compared
@@ -117,20 +125,21 @@ class Dependence:
         members: list[tuple[int, ...]] = [(column,) for column in range(len(columns))]
         strengths = [0.0] * len(columns)
         noise = 2 / np.sqrt(self.rows)
-        for left, right, height, _ in linkage(squareform(1 - association, checks=False), "average"):
+        apart = 1 - association[np.triu_indices(len(columns), 1)]
+        for left, right, height, _ in scipy.cluster.hierarchy.linkage(apart, "average"):
             strength = np.log(1 - height + noise)
             for child in (int(left), int(right)):
                 lasts = (strengths[child] - strength) * np.log2(len(members[child]))
                 worth[members[child]] = min(lasts / 2, 0.9)
             members.append(tuple(sorted(members[int(left)] + members[int(right)])))
             strengths.append(strength)
-        count, component = connected_components(significant, directed=False)
+        count, component = scipy.sparse.csgraph.connected_components(significant, directed=False)
         for at in range(count):
             inside = tuple(np.flatnonzero(component == at).tolist())
             worth[inside] = min(np.log2(len(inside)) / 2, 1.0)
         chosen: list[tuple[Rows, float]] = []
         worth = {group: value for group, value in worth.items() if value > LEAST_WORTH}
-        while worth and len(chosen) < most:
+        while worth and len(chosen) < MOST_COLUMN_GROUPS:
             best = max(worth, key=lambda group: (worth[group], len(group)))
             chosen.append((columns[list(best)], worth[best]))
             left = {group: worth[group] * (1 - _overlap(group, best) ** 2) for group in worth}
@@ -143,6 +152,18 @@ class Dependence:
         limit = freedom + 2 * np.sqrt(freedom * surprise) + 2 * surprise
         passed: Mask = squares * self.rows > limit
         return passed
+
+
+def _valley(values: Floats) -> float:
+    bins = int(np.clip(np.sqrt(len(values)), 4, 24))
+    # Interpolating between repeated values keeps whole numbers from looking like a comb.
+    distinct, counts = np.unique(values, return_counts=True)
+    below = (np.cumsum(counts) - counts / 2) / len(values)
+    low, high = np.interp([0.01, 0.99], below, distinct)
+    edges = np.linspace(low, high, bins + 1)
+    heights = np.convolve(np.diff(np.interp(edges, distinct, below)), [0.25, 0.5, 0.25])
+    rim = np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
+    return max(float((rim - heights).sum() - np.sqrt(bins / len(values))), 0.0)
 
 
 def _overlap(first: tuple[int, ...], second: tuple[int, ...]) -> float:

@@ -16,8 +16,8 @@ from clustune.engine.ratings.sample import Sample
 
 CLOSE_ENOUGH = 0.003
 """The share of rows that may land elsewhere."""
-WEIGHT_STEP = 0.2
-CENTRE_STEP = 0.1
+WEIGHT_STEP = 0.3
+CENTRE_STEP = 0.25
 """In standard deviations of the column."""
 
 

@@ -44,9 +44,7 @@ def follow(shop: Workshop, answer: Answer) -> None:
         for feature in np.flatnonzero(features & shop.allowed)[:3]:
             starts.from_column(shop, int(feature), SUGGESTED)
     elif isinstance(answer, ColumnRemark):
-        first = len(shop.made)
-        starts.begin(shop, 0.1)
-        shop.made[first:] = [h._replace(worth=h.worth * SUGGESTED) for h in shop.made[first:]]
+        starts.without(shop, features_of(answer.column, sample.problem.space), SUGGESTED)
 
 
 def grow(shop: Workshop, belief: Belief) -> None:

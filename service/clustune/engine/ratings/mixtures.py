@@ -13,6 +13,7 @@ Form: TypeAlias = Literal["ranked", "upright", "tilted", "free"]
 """Ranked: one variance a column, of its ranks. Upright: one a column and group. Tilted: one
 covariance for all groups. Free: one for each."""
 FORMS: tuple[Form, ...] = ("ranked", "upright", "tilted", "free")
+FULL_FORMS = FORMS[2:]
 
 MOST_COLUMNS = 48
 MOST_GROUPS = 32

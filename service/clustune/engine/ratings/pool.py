@@ -17,8 +17,8 @@ MOST_HYPOTHESES = 2_000
 NEAR_DUPLICATE = 0.85
 CROWDING = 0.4
 """m near-duplicates weigh m ** (1 − this): being found in several ways is some evidence."""
-PARSIMONY = 5.0
-"""How fast the prior falls as a grouping explains less than a similar one does."""
+PARSIMONY = 3.0
+"""How fast the prior falls as a grouping's groups lie less far apart than a similar one's."""
 
 
 class Hypothesis(NamedTuple):
@@ -38,7 +38,7 @@ class Pool:
         # Weights only start a fit of centres, but another clusterer's are shown as they are.
         exact = np.float16 if sample.by_centres else np.float32
         self._weights = np.empty((0, sample.points.feature_count), exact)
-        self._mass, self._strongest, self._explains = np.empty(0), np.empty(0), np.empty(0)
+        self._mass, self._strongest, self._separation = np.empty(0), np.empty(0), np.empty(0)
         self._family = np.empty(0, np.intp)
         self.partitions = sample.partitions([])
 
@@ -90,9 +90,9 @@ class Pool:
         explained = self._append(kept)
         alike, ks = similarities(self.partitions, self.partitions), self.ks
         crowd = (((alike - NEAR_DUPLICATE) / (1 - NEAR_DUPLICATE)).clip(0) * copies).sum(axis=1)
-        rival = np.where((alike > 0.5) & (ks == ks[:, None]), self._explains, 0).max(axis=1)
+        rival = np.where((alike > 0.5) & (ks == ks[:, None]), self._separation, 0).max(axis=1)
         support = explained.sum(axis=1) - explained.max(axis=1)
-        mass = worth / crowd**CROWDING * (self._explains / rival) ** PARSIMONY
+        mass = worth / crowd**CROWDING * (self._separation / rival) ** PARSIMONY
         mass *= np.sqrt(support + 0.1) * _balance(self.partitions.sizes)
         self._mass, self._family = mass / mass.sum(), np.arange(len(kept))
 
@@ -102,7 +102,7 @@ class Pool:
         places = len(self) + np.arange(len(kept))
         self._append(kept)
         parents = np.array([hypothesis.parent for hypothesis in kept], np.intp)
-        gain = np.minimum(self._explains[places] / self._explains[parents], 1) ** PARSIMONY
+        gain = np.minimum(self._separation[places] / self._separation[parents], 1) ** PARSIMONY
         orphan = parents == NO_PARENT
         mass = np.where(orphan, worth, self._mass[parents] * gain)
         self._mass = np.concatenate([self._mass, mass.clip(1e-30)])
@@ -111,7 +111,7 @@ class Pool:
     def cut(self, length: int) -> None:
         self.partitions = self._sample.partitions(self.partitions.groups[:length])
         self._weights, self._family = self._weights[:length], self._family[:length]
-        self._mass, self._explains = self._mass[:length], self._explains[:length]
+        self._mass, self._separation = self._mass[:length], self._separation[:length]
         self._strongest = self._strongest[:length]
 
     def _distinct(self, offered: Sequence[Hypothesis]) -> tuple[list[Hypothesis], Floats, Floats]:
@@ -133,9 +133,8 @@ class Pool:
         weights = [hypothesis.weights / hypothesis.weights.max() for hypothesis in kept]
         self._weights = np.vstack([self._weights, *weights], dtype=self._weights.dtype)
         self._strongest = np.append(self._strongest, explained.max(axis=1))
-        self._explains = np.append(
-            self._explains, self._sample.dependence.separation(groups) + 0.01
-        )
+        separation = self._sample.dependence.separation(groups) + 0.01
+        self._separation = np.append(self._separation, separation)
         return explained
 
     @property
@@ -150,7 +149,7 @@ class Pool:
             "mass": self._mass,
             "family": self._family,
             "strongest": self._strongest,
-            "explains": self._explains,
+            "separation": self._separation,
         }
 
     def load(self, saved: Saved) -> None:
@@ -160,7 +159,7 @@ class Pool:
             groups |= plane.astype(np.int16) << bit
         self.partitions = self._sample.partitions(groups)
         self._weights, self._mass, self._family = saved["weights"], saved["mass"], saved["family"]
-        self._strongest, self._explains = saved["strongest"], saved["explains"]
+        self._strongest, self._separation = saved["strongest"], saved["separation"]
 
 
 def in_order_of_appearance(groups: Ints) -> Ints:

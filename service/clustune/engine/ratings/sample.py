@@ -10,6 +10,7 @@ from clustune.engine.distance import distances
 from clustune.engine.kmeans import cluster_means
 from clustune.engine.problem import Problem
 from clustune.engine.ratings.dependence import Dependence
+from clustune.engine.ratings.mixtures import MOST_GROUPS
 from clustune.engine.ratings.similarity import Groups, Partitions
 from clustune.engine.validity import LARGEST_CHOSEN_K
 from clustune.engine.variances import column_variances, explaining_weights
@@ -28,6 +29,7 @@ class Sample:
         self.options, self.k, self.p = problem.options, problem.k, problem.options.p
         self.by_centres = self.options.clusterer == "kmeans"
         """Whether any centres make a clustering, rather than only the clusterer's own runs."""
+        self.takes_mixtures = self.by_centres and self.k <= MOST_GROUPS
         self.k_is_open = problem.definition.k_source in ("silhouette", "graph")
         largest = min(max(self.k + 2, 6), LARGEST_CHOSEN_K) if self.k_is_open else self.k
         self.ks = range(2 if self.k_is_open else self.k, max(largest, self.k) + 1)

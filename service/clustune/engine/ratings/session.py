@@ -28,6 +28,7 @@ from clustune.engine.ratings.log import Heard, allowed_features, clusterings_in
 from clustune.engine.ratings.outlook import outlook
 from clustune.engine.ratings.pool import Hypothesis, Pool
 from clustune.engine.ratings.sample import Sample, choose_rows
+from clustune.engine.ratings.similarity import similarities
 from clustune.engine.ratings.workshop import Workshop, new_search
 from clustune.engine.search import Search
 
@@ -131,20 +132,27 @@ class RatedSearch:
             )
             for shape, reward in zip(shapes, rewards, strict=True)
         )
-        # Ids follow the clustering that the analyst judged last.
-        judged = (
-            shown for a in reversed(answers) if not a.inherited for shown in clusterings_in(a)
-        )
-        reference = next(judged, None) or [*rivals.values(), *proposals, best][0]
-        proposals = [match_ids(reference, proposal) for proposal in proposals]
-        if len(proposals) == 2:
-            proposals[1] = match_ids(proposals[0], proposals[1])
+        judged = [shown for a in answers if not a.inherited for shown in clusterings_in(a)]
+        best = self._under_ids(best, [*rivals.values(), *judged])
+        for at, proposal in enumerate(proposals):
+            proposals[at] = self._under_ids(proposal, [*(proposals[:at] or judged[-1:]), best])
         return Findings(
             "awaiting_feedback" if proposals else "finished",
-            match_ids(reference, best),
+            best,
             tuple(proposals),
             outlook(float(agreement[0]), answers, not proposals, kept_columns),
         )
+
+    def _under_ids(self, clustering: Clustering, known: list[Clustering]) -> Clustering:
+        """Ids follow the most similar known clustering: an unrelated one would shuffle them."""
+        if not known:
+            return clustering
+        sample = self.evidence.sample
+        own, others = (
+            sample.partitions([each.assignments[sample.rows] for each in listed])
+            for listed in ([clustering], known)
+        )
+        return match_ids(known[int(similarities(own, others).argmax())], clustering)
 
     def _on_all_rows(self, shape: Shape) -> Clustering:
         weights, centres, assignments = shape

@@ -2,46 +2,62 @@
 
 import numpy as np
 
-from clustune.engine.arrays import Rows
-from clustune.engine.ratings.mixtures import FORMS
+from clustune.engine.arrays import Floats, Mask, Rows
+from clustune.engine.ratings.dependence import MOST_COLUMN_GROUPS
+from clustune.engine.ratings.manifolds import NeighbourGraph
+from clustune.engine.ratings.mixtures import FORMS, FULL_FORMS
 from clustune.engine.ratings.pool import Hypothesis
-from clustune.engine.ratings.workshop import Workshop
+from clustune.engine.ratings.workshop import Workshop, obeying
 
-COLUMN_GROUPS = 8
+GRAPHS = 4
 SINGLE_COLUMNS = 48
 SUBSETS = 24
 SUBSET_MIXTURES = 4
 SPARSE = 32
-MIXTURE_WORTH = 3.0
 THRESHOLDS = (0.2, 0.35, 0.5, 0.65, 0.8)
 
+# Prior mass beside a run of the clusterer, of which there are many more.
+MIXTURE_WORTH = 3.0
+GRAPH_WORTH = 10.0
+VALLEY_WORTH = 100.0
 
-def begin(shop: Workshop, share: float = 1) -> None:
-    """Make that share of the usual number of starts."""
+
+def begin(shop: Workshop) -> None:
     sample, width = shop.sample, len(shop.allowed)
     shop.cluster(np.ones(width), sample.k)
-    groups = sample.dependence.column_groups(max(sample.scaled(2 * COLUMN_GROUPS * share), 3))
-    groups = groups[:COLUMN_GROUPS]
-    if all(len(columns) < width for columns, _ in groups):
-        groups.append((np.arange(width), 0.3))
+    groups = _column_groups(shop)
     restarts = len(sample.ks) + 1 if sample.k_is_open else 2 if sample.k <= 3 else 5
     for columns, worth in groups:
-        for turn in range(sample.scaled(restarts * worth * share)):
+        for turn in range(sample.scaled(restarts * worth)):
             k = sample.ks[(sample.ks.index(sample.k) + turn) % len(sample.ks)]
             _from_column_group(shop, columns, k, worth)
-    ties = np.where(shop.allowed & sample.dependence.varies, sample.dependence.ties(), -1)
-    strongest = np.argsort(-ties, kind="stable")[: sample.scaled(SINGLE_COLUMNS * share, 4)]
-    for column in strongest[ties[strongest] >= 0]:
-        from_column(shop, int(column), 1.0)
+    if sample.takes_mixtures:
+        for columns, worth in groups[: sample.scaled(2 * GRAPHS)][:GRAPHS]:
+            _from_neighbours(shop, columns, worth)
+    valleys = sample.dependence.valleys()
+    promise = np.where(_usable(shop), sample.dependence.ties() + 10 * valleys, -1)
+    strongest = np.argsort(-promise, kind="stable")[: sample.scaled(SINGLE_COLUMNS, 4)]
+    for column in strongest[promise[strongest] >= 0]:
+        from_column(shop, int(column), 1.0, VALLEY_WORTH * valleys[column])
     for columns, worth in groups:
-        for turn in range(sample.scaled(SUBSETS * worth * share, 0)):
-            weights = np.zeros(width)
-            weights[columns] = shop.rng.dirichlet(np.full(len(columns), 0.7))
-            found = shop.cluster(weights / np.sqrt(sample.spreads), shop.any_k(), worth)
+        for turn in range(sample.scaled(SUBSETS * worth, 0)):
+            shares = shop.rng.dirichlet(np.full(len(columns), 0.7))
+            found = shop.cluster(_on_columns(shop, columns, shares), shop.any_k(), worth)
             if turn < SUBSET_MIXTURES * worth * sample.effort:
-                shop.mix(found, columns, FORMS[2 + turn % 2], MIXTURE_WORTH * worth)
-    for _ in range(sample.scaled(SPARSE * share, 4)):
+                shop.mix(found, columns, FULL_FORMS[turn % 2], MIXTURE_WORTH * worth)
+    for _ in range(sample.scaled(SPARSE, 4)):
         at_random(shop, 1.0)
+
+
+def without(shop: Workshop, dropped: Mask, worth: float) -> None:
+    """A few fresh starts, once columns are left out: mainly from those that went with them."""
+    sample = shop.sample
+    shop.cluster(np.ones(len(dropped)), sample.k, worth)
+    for columns in [columns for columns, _ in _column_groups(shop) if dropped[columns].any()][:1]:
+        if len(left := columns[shop.allowed[columns]]):
+            _from_column_group(shop, left, sample.k, worth)
+    for _ in range(sample.scaled(SPARSE / 4)):
+        at_random(shop, worth)
 
 
 def at_random(shop: Workshop, worth: float) -> None:
@@ -51,19 +67,38 @@ def at_random(shop: Workshop, worth: float) -> None:
     )
 
 
-def from_column(shop: Workshop, column: int, worth: float) -> None:
+def from_column(shop: Workshop, column: int, worth: float, worth_alone: float = 0) -> None:
     """The column alone, with the columns that depend on it, and grown into those it explains."""
     sample = shop.sample
     alone, near = np.arange(len(shop.allowed)) == column, sample.dependence.association(column)
     # A little weight elsewhere lets a column with few values still fill k clusters.
     others = 0.02 * (near + 1e-3) / (near + 1e-3).sum()
-    found = shop.cluster(alone + others, shop.any_k(), 2 * worth)
+    found = shop.cluster(alone + others, shop.any_k(), 2 * worth + worth_alone)
     found = shop.cluster((alone + near**2) / sample.spreads, found, worth)
     shop.cluster(sample.explaining(found.groups), found, worth)
     if sample.by_centres and 2 in sample.ks and column < sample.points.numbers.shape[1]:
         values = sample.points.numbers[:, column]
         for cut in np.unique(np.quantile(values, THRESHOLDS)):
             shop.offer(Hypothesis((values > cut).astype(np.int32), alone * 1.0, worth / 3))
+
+
+def _usable(shop: Workshop) -> Mask:
+    return shop.allowed & shop.sample.dependence.varies
+
+
+def _column_groups(shop: Workshop) -> list[tuple[Rows, float]]:
+    sample, width = shop.sample, len(shop.allowed)
+    groups = sample.dependence.column_groups[: sample.scaled(2 * MOST_COLUMN_GROUPS, 3)]
+    if all(len(columns) < width for columns, _ in groups):
+        groups.append((np.arange(width), 0.3))
+    return groups
+
+
+def _on_columns(shop: Workshop, columns: Rows, shares: Floats | float = 1.0) -> Floats:
+    """Weights halfway between equal ones and those that standardise the columns."""
+    weights = np.zeros(len(shop.allowed))
+    weights[columns] = shares / np.sqrt(shop.sample.spreads[columns])
+    return obeying(weights, shop.allowed)
 
 
 def _from_column_group(shop: Workshop, columns: Rows, k: int, worth: float) -> None:
@@ -81,3 +116,12 @@ def _from_column_group(shop: Workshop, columns: Rows, k: int, worth: float) -> N
             found = shop.cluster(
                 sample.explaining(found.groups, sharpness) * inside, found, worth / 2
             )
+
+
+def _from_neighbours(shop: Workshop, columns: Rows, worth: float) -> None:
+    sample, weights = shop.sample, _on_columns(shop, columns)
+    graph = NeighbourGraph(sample.points, weights, sample.p, sample.k)
+    for _ in range(3 if sample.ks[-1] > 3 else 1):
+        found = shop.offer(Hypothesis(graph.groups(shop.any_k(), shop.rng), weights, worth))
+        for form in FULL_FORMS:
+            shop.mix(found, columns, form, GRAPH_WORTH * worth)

@@ -11,7 +11,7 @@ from clustune.engine.points import Points
 from clustune.engine.problem import Problem
 from clustune.engine.ratings.belief import Belief
 from clustune.engine.ratings.fitting import nearest_centres
-from clustune.engine.ratings.mixtures import MOST_COLUMNS, MOST_GROUPS, Form, fit_mixture
+from clustune.engine.ratings.mixtures import MOST_COLUMNS, Form, fit_mixture
 from clustune.engine.ratings.pool import Hypothesis, in_order_of_appearance
 from clustune.engine.ratings.sample import Sample
 from clustune.engine.rewards import Reward
@@ -77,7 +77,7 @@ class Workshop:
         """Fit a mixture on the columns, or on those of them that the start explains best."""
         sample = self.sample
         columns = columns[self.allowed[columns] & sample.dependence.varies[columns]]
-        if not sample.by_centres or not len(columns) or start.groups.max() >= MOST_GROUPS:
+        if not sample.takes_mixtures or not len(columns):
             return
         if len(columns) > MOST_COLUMNS:
             order = np.argsort(-sample.explaining(start.groups)[columns], kind="stable")
