@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from clustune import Client
+from clustune.local import Local
 from clustune.settings import Settings
 from tests.servers import run_clustune, server_thread
 
@@ -47,6 +48,18 @@ def test_fit_learns_from_ratings(cli):
     assert "Proposal 3" in ran.err
     assert "segment" not in ran.out.splitlines()[1]
     assert pd.read_csv("clusters.csv").cluster.nunique() == 3
+
+
+@pytest.mark.parametrize(("answers", "status"), [(0, 130), (1, 0)])
+def test_ctrl_c_between_proposals_loses_no_answer(cli, monkeypatch, answers, status):
+    def interrupted(local, session, proposal=Local.proposal):
+        if local.wait(session).answers == answers:
+            raise KeyboardInterrupt
+        return proposal(local, session)
+
+    monkeypatch.setattr(Local, "proposal", interrupted)
+    cli("fit table.csv -k 3 -o clusters.csv", typed="5\n5\n", status=status)
+    assert files() - {"table.csv"} == ({"clusters.csv"} if answers else set())
 
 
 @pytest.mark.parametrize(

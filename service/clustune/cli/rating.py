@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from contextlib import suppress
 from typing import TYPE_CHECKING, TypeAlias
 
 from clustune.cli import views
@@ -45,11 +44,17 @@ class Sitting:
 
     def run(self) -> None:
         """Until the analyst quits, the input ends, or nothing is left to show."""
-        with suppress(EOFError):
+        try:
             while proposal := self._backend.proposal(self._session):
                 self._show(proposal)
                 while not self._take(proposal, self._ask(proposal)):
                     pass
+        except EOFError:
+            pass
+        except KeyboardInterrupt:
+            # It only ends the sitting, or `fit` would throw the answers away.
+            if not self._given:
+                raise
         self._screen.line()
 
     def _show(self, proposal: Proposal) -> None:
@@ -68,10 +73,7 @@ class Sitting:
         wanted = "Better: a, b or =" if proposal.rival else "Stars, 1 to 5"
         print(f"{wanted} (s skips, u undoes, q quits, ? for more): ", end="", file=sys.stderr)
         sys.stderr.flush()
-        try:
-            line = sys.stdin.readline()
-        except KeyboardInterrupt:
-            line = ""
+        line = sys.stdin.readline()
         if not line or line.strip().lower() in ("q", "quit"):
             raise EOFError
         if not sys.stdin.isatty():
