@@ -2,12 +2,14 @@
 
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
-from tests.calls import Api
+from clustune.settings import Settings
+from tests.calls import Api, ok
 from tests.faults.rig import Rig
 from tests.faults.team import HURRIED
 from tests.faults.work import Work
-from tests.servers import Server, eventually
+from tests.servers import Server, eventually, server_thread
 
 
 def test_a_killed_server_goes_on_where_it_was(tmp_path, calm):
@@ -38,3 +40,24 @@ def test_sigterm_answers_waiters_and_leaves_no_lease_to_wait_for(tmp_path, calm)
         assert "Traceback" not in server.log
         server.start()
         assert work.finish() == calm
+
+
+def test_pages_that_poll_and_a_second_server_never_find_the_database_locked(tmp_path):
+    settings = Settings(data_dir=tmp_path, slice_seconds=0.001)
+    with ExitStack() as stack:
+        servers = [stack.enter_context(server_thread(settings)) for _ in range(2)]
+        apis = [stack.enter_context(Api(server.url)) for server in servers]
+        dataset_id = apis[0].upload()
+        searches = [api.start(dataset_id, label="segment", budget=10**6) for api in apis]
+
+        def use(page):
+            api, path = apis[page % 2], f"/sessions/{searches[page // 2]}"
+            for turn in range(15):
+                assert api.read(path)["status"] in ("queued", "running")
+                api.read(f"{path}/history")
+                assert ok(api.patch(path, json={"name": f"turn {turn}"}))["error"] is None
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(use, range(4)))
+        for search in searches:
+            assert eventually(lambda search=search: apis[0].read(f"/sessions/{search}")["best"])
