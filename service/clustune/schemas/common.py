@@ -35,6 +35,9 @@ class Reply(BaseModel):
 class Page(Reply, Generic[Item]):
     """One stretch of a list."""
 
+    # Else pydantic parses the source of each module that writes `Page[…]`, half a second in all.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     items: list[Item]
     total: int
     offset: int
