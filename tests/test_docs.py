@@ -2,7 +2,7 @@
 
 A page has a server and a folder of its own, with customers.csv and table.csv. Its blocks run in
 order, in one shell and one Python namespace. `<!-- Not run: reason -->` on the line before a block
-leaves it out, and `<!-- Not run on this page: reason -->` all of a page's.
+leaves it out.
 """
 
 import os
@@ -42,8 +42,6 @@ class Block:
 def blocks(page):
     """Those that must run."""
     text = page.read_text("utf-8")
-    if "<!-- Not run on this page: " in text:
-        return []
     return [
         Block(found[2], text.count("\n", 0, found.start(3)), textwrap.dedent(found[3]))
         for found in _FENCE.finditer(text)
