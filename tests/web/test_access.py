@@ -6,7 +6,7 @@ from clustune.ops import tokens
 from tests.calls import customers
 from tests.web.analyst import as_file
 
-MARKUP = ["<img src=x onerror=alert(1)>", "<script>alert(1)</script>", '"><marquee>&lt']
+MARKUP = ["<img src=x onerror=alert(1)>", "<script>alert(1)</script>", '"><marquee>&amp;']
 FOREIGN = "main img, main script, marquee"
 
 

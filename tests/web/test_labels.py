@@ -32,6 +32,7 @@ def test_a_label_leads_to_a_result_a_verdict_and_an_evaluation(analyst, api):
     rows = [row | {"tier": row["segment"].upper()} for row in customers()]
     analyst.upload(as_file(rows))
     analyst.choose_label("segment")
+    analyst.field("Kind of age").select_option("category")
     analyst.page.get_by_text("Advanced options").click()
     analyst.field("Clusterings to try").fill("40")
     analyst.button("Start").click()
@@ -49,7 +50,9 @@ def test_a_label_leads_to_a_result_a_verdict_and_an_evaluation(analyst, api):
     analyst.field("Hill climbing").check()
     analyst.field("Folds").fill("2")
     analyst.field("Tries for each search").fill("10")
-    analyst.button("Run the comparison").click()
+    with analyst.page.expect_request("**/evaluations") as asked:
+        analyst.button("Run the comparison").click()
+    assert asked.value.post_data_json["kinds"] == {"age": "category"}
     expect(analyst.card("1 × 2 folds")).to_contain_text("Finished")
     analyst.page.reload()
     contenders = ["Equal weights", "Adaptive", "Hill climbing"]

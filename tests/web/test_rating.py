@@ -108,7 +108,6 @@ def test_an_answer_that_fails_says_why_and_can_be_given_again(analyst, api):
     analyst.button("spend").click()
     analyst.button("Leave it out").click()
     analyst.refusal(analyst.page)
-    analyst.page.keyboard.press("Escape")
 
     analyst.page.context.set_offline(True)
     assert analyst.press("2") == shown
@@ -116,4 +115,5 @@ def test_an_answer_that_fails_says_why_and_can_be_given_again(analyst, api):
     analyst.page.context.set_offline(False)
     analyst.page.keyboard.press("2")
     analyst.sees("Last answer: 2 stars")
+    expect(analyst.page.get_by_role("alert")).to_have_count(0)
     assert [answer["rating"] for answer in standing(api, session_id)] == [2]

@@ -5,6 +5,12 @@ from playwright.sync_api import expect
 from tests.calls import customers
 from tests.web.analyst import as_file
 
+DRAGGED = """(text) => {
+    const dragged = new DataTransfer();
+    dragged.items.add(new File([text], "dropped.csv"));
+    return dragged;
+}"""
+
 
 def test_two_clicks_lead_from_the_demo_to_a_proposal(analyst):
     analyst.open()
@@ -22,7 +28,8 @@ def test_two_clicks_lead_from_the_demo_to_a_proposal(analyst):
 
 def test_an_ambiguous_file_is_settled_by_choices_and_a_broken_one_is_refused(analyst):
     analyst.open()
-    analyst.choose(as_file(b"a,b\n1,2\n3,4\n5,6,7\n8,9\n"))
+    dragged = analyst.page.evaluate_handle(DRAGGED, "a,b\n1,2\n3,4\n5,6,7\n8,9\n")
+    analyst.page.get_by_text("Drop a table here").dispatch_event("drop", {"dataTransfer": dragged})
     assert "line 4" in analyst.refusal(analyst.page.locator(".upload")).lower()
 
     lines = [f"0{day}/02/2024,{day * 7},café" for day in range(1, 9)]

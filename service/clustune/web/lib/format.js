@@ -11,7 +11,8 @@ const MOMENT = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle:
 
 export const whole = (number) => WHOLE.format(number);
 export const figure = (value) => (typeof value === "number" ? SHORT.format(value) : (value ?? "–"));
-export const fixed = (number, digits = 3) => (+number.toFixed(digits)).toFixed(digits).replace("-", "−");
+export const fixed = (number, digits = 3) =>
+  (+number.toFixed(digits)).toFixed(digits).replace("-", "−");
 export const pValue = (p) => (p < 0.001 ? "p < 0.001" : `p = ${fixed(p)}`);
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const moment = (iso) => MOMENT.format(new Date(iso));
@@ -24,7 +25,9 @@ export function percent(share) {
 
 /** A weight, which among hundreds of columns is a fraction of a percent. */
 export const finePercent = (share) =>
-  share >= 0.0005 && share < 0.0095 ? `${fixed(100 * share, 1)}%` : percent(share).replace("<1", "<0.1");
+  share >= 0.0005 && share < 0.0095
+    ? `${fixed(100 * share, 1)}%`
+    : percent(share).replace("<1", "<0.1");
 
 /** Rows count from 0 in the API and from 1 for people. */
 export const rowNumber = (row) => whole(row + 1);

@@ -44,7 +44,11 @@ export function openDialog(title, content) {
   const dialog = h(
     "dialog",
     { "aria-labelledby": id, onclose: () => dialog.remove() },
-    h("div.stack", h("h2", { id }, title), content(() => dialog.close())),
+    h(
+      "div.stack",
+      h("h2", { id }, title),
+      content(() => dialog.close()),
+    ),
   );
   document.getElementById("view").append(dialog);
   dialog.showModal();

@@ -15,6 +15,7 @@ export async function attempt(control, work, slot) {
   if (control.ariaBusy) return;
   control.ariaBusy = "true";
   slot?.replaceChildren();
+  document.querySelector(".error:popover-open")?.hidePopover();
   try {
     await work();
   } catch (error) {

@@ -5,7 +5,8 @@ export function link(path, query = {}) {
   return `#${path}${given.size ? `?${given}` : ""}`;
 }
 
-export const sessionLink = (id, tab, query) => link(`/sessions/${id}${tab ? `/${tab}` : ""}`, query);
+export const sessionLink = (id, tab, query) =>
+  link(`/sessions/${id}${tab ? `/${tab}` : ""}`, query);
 
 function find(views, path) {
   for (const [pattern, view] of Object.entries(views)) {

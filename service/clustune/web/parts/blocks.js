@@ -26,7 +26,11 @@ export const notice = (...content) => h("div.notice", content);
 
 export const notes = (texts) =>
   texts.length > 0 &&
-  h("ul.notice", { tabindex: texts.length > 5 ? 0 : null }, texts.map((t) => h("li", sentence(t))));
+  h(
+    "ul.notice",
+    { tabindex: texts.length > 5 ? 0 : null },
+    texts.map((t) => h("li", sentence(t))),
+  );
 
 /** A table that scrolls within its card, also by keyboard. */
 export const table = (label, head, rows, kind) =>
@@ -102,7 +106,11 @@ export function deleteButton(what, consequence, work) {
       const slot = errorSlot();
       const confirm = actionButton("button.danger", "Delete", () => work().then(close), slot);
       const cancel = h("button", { onclick: close }, "Cancel");
-      return [h("p", `${consequence} This cannot be undone.`), slot, h("div.tools", cancel, confirm)];
+      return [
+        h("p", `${consequence} This cannot be undone.`),
+        slot,
+        h("div.tools", cancel, confirm),
+      ];
     });
   return h("button.small.quiet", { onclick: ask, "aria-label": `Delete ${what}` }, "Delete");
 }

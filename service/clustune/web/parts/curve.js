@@ -22,7 +22,7 @@ export function rewardCurve() {
   let session;
 
   function draw(width, height) {
-    if (!points.length) return [];
+    if (!points.length) return svg("text", { x: width / 2, y: height / 2 }, "Nothing tried so far");
     const rewards = points.map((point) => point.reward);
     const levels = ticks(Math.min(...rewards), Math.max(...rewards));
     const end = Math.max(session.budget, session.evaluations);

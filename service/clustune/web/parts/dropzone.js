@@ -40,7 +40,11 @@ const readingOptions = () =>
 
 /** `send(form, onProgress)` posts the form; it is called again with each choice made. */
 export function dropzone(title, send, extra) {
-  const [status, slot, options] = [h("div.stack", { role: "status" }), errorSlot(), readingOptions()];
+  const [status, slot, options] = [
+    h("div.stack", { role: "status" }),
+    errorSlot(),
+    readingOptions(),
+  ];
   const input = h("input", { type: "file", hidden: true, onchange: () => take(input.files[0]) });
   const choose = h("button.primary", { onclick: () => input.click() }, "Choose a file");
 
@@ -76,7 +80,10 @@ export function dropzone(title, send, extra) {
       return h("button", { onclick }, choiceText(option, choice));
     });
     const question = h("b", `How should ${file.name} be read?`);
-    fill(status, h("div.notice.stack", question, h("p", sentence(detail)), h("div.tools", buttons)));
+    fill(
+      status,
+      h("div.notice.stack", question, h("p", sentence(detail)), h("div.tools", buttons)),
+    );
     buttons[0].focus();
   }
 

@@ -14,7 +14,11 @@ const MEASURES = [
   ["ncc", "Nearest centre, % right", accuracy],
   ["gain", "Information gain", fixed],
 ];
-const OUTCOMES = { better: ["Better", "good"], worse: ["Worse", "bad"], no_difference: ["Too close to call"] };
+const OUTCOMES = {
+  better: ["Better", "good"],
+  worse: ["Worse", "bad"],
+  no_difference: ["Too close to call"],
+};
 
 function score(result, written) {
   if (!result) return h("td", "–");
@@ -31,8 +35,17 @@ function reportTable({ results }) {
   const rows = [...Map.groupBy(results, (result) => result.contender)].map(([contender, own]) =>
     h(
       "tr",
-      h("th", { scope: "row" }, contender === "equal_weights" ? "Equal weights" : optionName(contender)),
-      MEASURES.map(([measure, , written]) => score(own.find((r) => r.measure === measure), written)),
+      h(
+        "th",
+        { scope: "row" },
+        contender === "equal_weights" ? "Equal weights" : optionName(contender),
+      ),
+      MEASURES.map(([measure, , written]) =>
+        score(
+          own.find((r) => r.measure === measure),
+          written,
+        ),
+      ),
     ),
   );
   const head = heads("Weights", ...MEASURES.map(([, title]) => title));
@@ -64,5 +77,10 @@ export function evaluationCard(evaluation, route) {
   const drop = () => remove(path).then(route.reload);
   const tools = [state, pause, deleteButton("this evaluation", "Its scores go with it.", drop)];
   const hint = `${k} clusters · ${whole(budget)} tries a search · ${moment(when)}`;
-  return card({ title: `${repeats} × ${folds} folds`, hint, tools, flush: true }, progress, report, slot);
+  return card(
+    { title: `${repeats} × ${folds} folds`, hint, tools, flush: true },
+    progress,
+    report,
+    slot,
+  );
 }

@@ -11,9 +11,14 @@ export function field(label, control, hint) {
 
 /** `choices` are `[value, text]` pairs. */
 export const select = (attributes, choices) =>
-  h("select", attributes, choices.map(([value, text]) => h("option", { value }, text)));
+  h(
+    "select",
+    attributes,
+    choices.map(([value, text]) => h("option", { value }, text)),
+  );
 
-export const numberInput = (name, attributes) => h("input", { type: "number", name, ...attributes });
+export const numberInput = (name, attributes) =>
+  h("input", { type: "number", name, ...attributes });
 
 export const tick = (attributes, label, hint) =>
   h(

@@ -27,7 +27,10 @@ export async function membersCard(clustering, cluster, { route, names, onRenamed
   async function turn(offset) {
     const page = await get(`${path}/rows`, { offset, limit: PAGE, order: order.value });
     const lines = page.rows.map(({ row, distance, values }) => ({
-      lead: [h("th.number", { scope: "row" }, rowNumber(row)), h("td.number.hint", fixed(distance))],
+      lead: [
+        h("th.number", { scope: "row" }, rowNumber(row)),
+        h("td.number.hint", fixed(distance)),
+      ],
       values,
     }));
     fill(rows, rowsTable("Rows of the cluster", heads("#Row", "#Distance"), names, lines));

@@ -20,7 +20,9 @@ function tellingColumns({ clusters, columns, label }) {
 /** The table's column names: what names a row, those of the grid in its order, then the rest. */
 export function columnOrder(clustering, { columns }) {
   const naming = columns.filter((column) => column.kind === "text").slice(0, 1);
-  return [...new Set([...naming, ...tellingColumns(clustering), ...columns].map(({ name }) => name))];
+  return [
+    ...new Set([...naming, ...tellingColumns(clustering), ...columns].map(({ name }) => name)),
+  ];
 }
 
 const levelName = (level) => level ?? "blank";
@@ -38,11 +40,11 @@ function details(cell) {
     .join("\n");
 }
 
-/** A cell is tinted if it stands out, or if it is `named` in its cluster's description. */
+/** A cell is tinted if it stands out, and bold if it is `named` in its cluster's description. */
 function valueCell(cell, named) {
   const [lead] = cell.levels;
   const side = cell.effect < 0 ? "below" : "above";
-  const effect = Math.max(Math.abs(cell.effect), named ? CLEAR_EFFECT : 0);
+  const effect = Math.abs(cell.effect);
   const clear = effect >= CLEAR_EFFECT;
   const heat = clear ? Math.min(effect / FULL_EFFECT, 1) : 0;
   const direction = clear && [
@@ -52,7 +54,7 @@ function valueCell(cell, named) {
   const content = lead
     ? [shortened("span.value", levelName(lead.level), 18), h("span.share", percent(lead.share))]
     : h("span", direction, cell.text);
-  const look = { class: lead ? "level" : side, style: { "--heat": heat } };
+  const look = { class: [lead ? "level" : side, named && "telling"], style: { "--heat": heat } };
   return h("td", { title: details(cell) }, h("div.heat", look, content));
 }
 
@@ -67,7 +69,10 @@ export function profileGrid(clustering, { onPick, clusterTools, columnHead, dens
     const name = shortened("span.clamp", column.name, 26);
     if (column === clustering.label) return [name, h("span.weight", "the label")];
     const about = { title: "Its weight in the distance" };
-    return [columnHead?.(column.name, name) ?? name, h("span.weight", about, finePercent(column.weight))];
+    return [
+      columnHead?.(column.name, name) ?? name,
+      h("span.weight", about, finePercent(column.weight)),
+    ];
   }
 
   const cellsOf = (column) => [
@@ -101,7 +106,11 @@ export function profileGrid(clustering, { onPick, clusterTools, columnHead, dens
   const corner = h("th", { scope: "col" }, "Cluster", h("span.weight", "Column’s weight"));
   const kind = ["profiles", (dense || clusters.length > ROOMY_CLUSTERS) && "dense"];
   const columns = tellingColumns(clustering);
-  const element = wideTable("Cluster profiles", corner, [rows, overall], { columns, cellsOf, kind });
+  const element = wideTable("Cluster profiles", corner, [rows, overall], {
+    columns,
+    cellsOf,
+    kind,
+  });
   element.highlight = (chosen) => {
     for (const [id, picker] of pickers) picker.ariaPressed = id === chosen;
   };

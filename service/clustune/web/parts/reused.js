@@ -9,7 +9,9 @@ export const sourceName = ({ source_name: name, source_kind: kind }) =>
 
 export function reusedCard(reused) {
   const columns = (text, names) => names.length > 0 && h("p.hint", `${text}: ${listed(names)}.`);
-  const rescaled = Object.entries(reused.columns_rescaled).map(([name, by]) => `${name} (× ${figure(by)})`);
+  const rescaled = Object.entries(reused.columns_rescaled).map(
+    ([name, by]) => `${name} (× ${figure(by)})`,
+  );
   return card(
     { title: "Taken over", hint: `From ${sourceName(reused)}` },
     facts([

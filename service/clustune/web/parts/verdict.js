@@ -12,7 +12,12 @@ import { clusterName, clusterOf, colourOf } from "./marks.js";
 const verdictPath = (session) => `/sessions/${session.id}/verdict`;
 
 const summary = (result, ...more) =>
-  h("div.notice", { class: result.better_than_equal_weights ? "good" : "warn" }, result.summary, more);
+  h(
+    "div.notice",
+    { class: result.better_than_equal_weights ? "good" : "warn" },
+    result.summary,
+    more,
+  );
 
 export async function verdictNotice(session) {
   const result = (await get(verdictPath(session)))?.result;
@@ -24,14 +29,23 @@ export async function verdictNotice(session) {
 
 function finding(result, best) {
   const stabilities = result.clusters.map(({ id, jaccard }) =>
-    h("li", clusterName(clusterOf(best, id)), bar(jaccard, colourOf(id)), h("span.number", fixed(jaccard, 2))),
+    h(
+      "li",
+      clusterName(clusterOf(best, id)),
+      bar(jaccard, colourOf(id)),
+      h("span.number", fixed(jaccard, 2)),
+    ),
   );
   const basis = `From ${result.searches} searches of ${whole(result.budget)} tries on ${whole(result.rows)} rows.`;
   return [
     summary(result),
     facts([
       ["Gain on held-out rows", fixed(result.held_out_gain), "0 is chance"],
-      ["With equal weights", fixed(result.equal_weights_gain), `The difference has ${pValue(result.p_value)}`],
+      [
+        "With equal weights",
+        fixed(result.equal_weights_gain),
+        `The difference has ${pValue(result.p_value)}`,
+      ],
       ["Gain on searched rows", fixed(result.searched_gain), "Flattering by nature"],
       ["Stability", fixed(result.stability, 2), "1 is the same clusters each time"],
     ]),
@@ -44,7 +58,12 @@ export async function verdictCard(session, route) {
   const path = verdictPath(session);
   const [body, slot] = [h("div.stack"), errorSlot()];
   const watch = () => follow(path, route.signal, show, (error) => fill(slot, error.message));
-  const start = actionButton("button.primary", "Check the result", () => post(path).then(watch), slot);
+  const start = actionButton(
+    "button.primary",
+    "Check the result",
+    () => post(path).then(watch),
+    slot,
+  );
 
   function show(verdict) {
     fill(slot, verdict?.error);
@@ -53,7 +72,8 @@ export async function verdictCard(session, route) {
       const progress = `${verdict.done} of ${verdict.total} trials done`;
       return fill(body, meter("Verdict", verdict.done / verdict.total), h("p.hint", progress));
     }
-    const about = "The search is repeated without a fifth of the rows each time, and scored on those.";
+    const about =
+      "The search is repeated without a fifth of the rows each time, and scored on those.";
     return fill(body, h("p", about), h("div", start));
   }
 

@@ -39,7 +39,13 @@ export function answerBar(actions) {
       await attempt(button, work);
       busy = false;
     };
-    const button = h(selector, { "aria-keyshortcuts": key, onclick: run }, h("kbd", key), " ", label);
+    const button = h(
+      selector,
+      { "aria-keyshortcuts": key, onclick: run },
+      h("kbd", key),
+      " ",
+      label,
+    );
     return button;
   }
 
@@ -57,7 +63,11 @@ export function answerBar(actions) {
   const skip = keyed("button.quiet", "S", "Skip", actions.skip);
   const undo = keyed("button.quiet", "U", "Undo", actions.undo);
   const compare = keyed("button.quiet", "C", "Compare", actions.compare);
-  const help = h("button.small.quiet", { "aria-keyshortcuts": "?", onclick: showHelp }, "How it works");
+  const help = h(
+    "button.small.quiet",
+    { "aria-keyshortcuts": "?", onclick: showHelp },
+    "How it works",
+  );
   const [question, said, outlook] = [h("b"), h("span.hint.clip.said"), h("div.outlook")];
 
   const element = h(
@@ -71,7 +81,10 @@ export function answerBar(actions) {
   );
   element.say = (text) => fill(said, text);
   element.show = ({ session, paired, canAnswer, canCompare, canUndo }) => {
-    fill(question, paired ? "Which is nearer to what you want?" : "How near is this to what you want?");
+    fill(
+      question,
+      paired ? "Which is nearer to what you want?" : "How near is this to what you want?",
+    );
     fill(outlook, outlookOf(session));
     [rating.hidden, choosing.hidden] = [paired, !paired];
     for (const button of [...stars, ...sides, skip]) button.ariaDisabled = !canAnswer;

@@ -10,7 +10,8 @@ import { exampleRows } from "./examples.js";
 
 function changesCard(clustering, { best, answers, label, reused }) {
   const instead =
-    (!(answers || label || reused) && "There is none yet. From your first answer on, the differences show here.") ||
+    (!(answers || label || reused) &&
+      "There is none yet. From your first answer on, the differences show here.") ||
     (clustering.id === best?.id && "This is the favourite.") ||
     (!clustering.comparison && "This one was made on another version of the table.");
   const body = instead ? h("p.hint", instead) : changes(clustering, best);
@@ -53,6 +54,7 @@ export function pairBoard(clustering, other, { session }) {
       card({ title: `Map of ${letter}`, kind: "map" }, scatter(shown)),
     );
   };
-  const moved = other.comparison && `${percent(other.comparison.moved_share)} of rows differ from A`;
+  const moved =
+    other.comparison && `${percent(other.comparison.moved_share)} of rows differ from A`;
   return h("div.board.pair", side("A", clustering), side("B", other, moved));
 }

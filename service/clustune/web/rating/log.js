@@ -38,7 +38,9 @@ export function inWords(answer, clustering) {
         ? `Merge ${name(answer.cluster)} with ${name(answer.other)}`
         : `${answer.remark === "keep" ? "Keep" : "Split"} ${name(answer.cluster)}`;
     case "column":
-      return answer.remark === "matters" ? `${answer.column} matters` : `Leave out ${answer.column}`;
+      return answer.remark === "matters"
+        ? `${answer.column} matters`
+        : `Leave out ${answer.column}`;
     default: {
       const rows = `Rows ${rowNumber(answer.first)} and ${rowNumber(answer.second)}`;
       return `${rows} belong ${answer.together ? "together" : "apart"}`;

@@ -38,7 +38,9 @@ export function remarksOn(clustering, desk) {
     const others = () =>
       clustering.clusters
         .filter((other) => other !== cluster)
-        .map((other) => toggle("button", clusterName(other), { ...merging, other: other.id }, merge));
+        .map((other) =>
+          toggle("button", clusterName(other), { ...merging, other: other.id }, merge),
+        );
     return [plain, withMenu(merge, `Merge ${cluster.name} with`, others)];
   }
 
@@ -59,7 +61,13 @@ export function remarksOn(clustering, desk) {
   /** Reaches the columns that the grid has no room for. */
   function anyColumn(columns) {
     const content = (close) => {
-      const [choice, slot] = [select({}, columns.map((name) => [name, name])), errorSlot()];
+      const [choice, slot] = [
+        select(
+          {},
+          columns.map((name) => [name, name]),
+        ),
+        errorSlot(),
+      ];
       const buttons = COLUMN_REMARKS.map(([remark, text]) => {
         const say = () => desk.give({ kind: "column", column: choice.value, remark }).then(close);
         return actionButton("button", text, say, slot);

@@ -18,7 +18,8 @@ const KEYS = [
 export function listenForKeys(container, signal) {
   const press = (event) => {
     const modified = event.ctrlKey || event.metaKey || event.altKey;
-    if (modified || event.repeat || event.target.closest(TYPING) || localStorage.getItem(OFF)) return;
+    if (modified || event.repeat || event.target.closest(TYPING) || localStorage.getItem(OFF))
+      return;
     const button = [...container.querySelectorAll("[aria-keyshortcuts]")].find(
       (each) => each.ariaKeyShortcuts === event.key.toUpperCase() && each.checkVisibility(),
     );
@@ -43,7 +44,10 @@ export function showHelp() {
       "To say more, keep, split or merge a cluster, click a column’s name, or tick two example " +
         "rows. Click a cluster’s name to single it out.",
     ),
-    h("dl.keys", KEYS.map(([keys, text]) => [h("dt", h("kbd", keys)), h("dd", text)])),
+    h(
+      "dl.keys",
+      KEYS.map(([keys, text]) => [h("dt", h("kbd", keys)), h("dd", text)]),
+    ),
     tick({ checked: !localStorage.getItem(OFF), onchange }, "Use these keys"),
     h("div.tools", h("button.primary", { onclick: close, autofocus: true }, "Close")),
   ]);

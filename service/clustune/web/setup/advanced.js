@@ -28,7 +28,8 @@ const PROPOSALS = [
 ];
 
 /** What the page calls a strategy, a metric or a clusterer. */
-export const optionName = (value) => new Map([...STRATEGIES, ...METRICS, ...CLUSTERERS]).get(value) ?? value;
+export const optionName = (value) =>
+  new Map([...STRATEGIES, ...METRICS, ...CLUSTERERS]).get(value) ?? value;
 
 /** Options that apply only beside certain others. */
 export const APPLIES = {

@@ -96,7 +96,10 @@ export function columnsCard(dataset, draft) {
 
   const all = (text, used) => {
     const onclick = () => {
-      override(matching().filter((column) => !used || column.used), { used });
+      override(
+        matching().filter((column) => !used || column.used),
+        { used },
+      );
       turn(offset);
     };
     return h("button.small.quiet", { onclick }, text);

@@ -27,7 +27,10 @@ const KINDS = {
     title: "Ordered categories",
     fields: (pick) => {
       const levels = h("textarea", { name: "levels", required: true });
-      return [pick("Column", "column", "category"), field("Values", levels, "One a line, lowest first.")];
+      return [
+        pick("Column", "column", "category"),
+        field("Values", levels, "One a line, lowest first."),
+      ];
     },
     sent: ({ column, levels }) => ({ column, levels: levels.trim().split(/\s*\n\s*/) }),
     words: ({ column }) => column,
@@ -60,7 +63,13 @@ export function representationList(dataset, draft) {
 
   function pick(label, name, kind) {
     const fitting = dataset.columns.filter((column) => asSetUp(column, draft).kind === kind);
-    return field(label, select({ name, required: true }, fitting.map((c) => [c.name, c.name])));
+    return field(
+      label,
+      select(
+        { name, required: true },
+        fitting.map((c) => [c.name, c.name]),
+      ),
+    );
   }
 
   function ask(kind, { title, fields, sent }) {
@@ -76,7 +85,9 @@ export function representationList(dataset, draft) {
 
   change(draft.representations);
   const add = withMenu(h("button.small", "Add a representation"), "Represent columns as", () =>
-    Object.entries(KINDS).map(([kind, way]) => h("button", { onclick: () => ask(kind, way) }, way.title)),
+    Object.entries(KINDS).map(([kind, way]) =>
+      h("button", { onclick: () => ask(kind, way) }, way.title),
+    ),
   );
   return [list, h("div", add)];
 }

@@ -8,6 +8,8 @@ import { folded, tick } from "../parts/fields.js";
 
 const MOST = 20;
 const IN_VIEW = 2;
+/** Below this, a session merely has a column of the same name. */
+const LEAST_FIT = 0.05;
 
 function option({ id, name, kind, fit, reasons, created_at: when }) {
   const title = name ?? `${kind === "import" ? "Import" : "Session"} of ${moment(when)}`;
@@ -24,12 +26,16 @@ export function reuseChoice(dataset, draft) {
     // The old choice is gone at once, so that it cannot be sent with another label.
     fill(element).hidden = true;
     const path = `/datasets/${dataset.id}/reusable`;
-    const { items, failure } = await get(path, { label, limit: MOST }).catch((error) => ({
+    const { items: listed, failure } = await get(path, { label, limit: MOST }).catch((error) => ({
       items: [],
       failure: fill(errorSlot(), error.message),
     }));
+    const items = listed.filter(({ fit }) => fit >= LEAST_FIT);
     if (turn !== asked || !(items.length || failure)) return;
-    const afresh = tick({ type: "radio", name: "reuse", value: "", checked: true }, "Nothing: start afresh");
+    const afresh = tick(
+      { type: "radio", name: "reuse", value: "", checked: true },
+      "Nothing: start afresh",
+    );
     const [first, rest] = [items.slice(0, IN_VIEW), items.slice(IN_VIEW)];
     const more = rest.length > 0 && folded(`${rest.length} more`, rest.map(option));
     const options = h("div.stack.options", afresh, first.map(option), more, failure);

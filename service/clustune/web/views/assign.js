@@ -18,8 +18,8 @@ const CLASSIFIERS = [
 ];
 
 function someRows(rows) {
-  const first = rows.slice(0, NAMED_ROWS).map(rowNumber).join(", ");
-  return rows.length > NAMED_ROWS ? `${first}, …` : first;
+  const first = rows.slice(0, NAMED_ROWS).map(rowNumber).join("; ");
+  return rows.length > NAMED_ROWS ? `${first}; …` : first;
 }
 
 function warnings({ far, unseen }) {
@@ -77,14 +77,21 @@ export function assignView(route, { session }) {
     const placed = await upload(path, form, { onProgress, signal: route.signal });
     const title = `${counted(placed.clusters.length, "row")} assigned`;
     const about = { title, hint: form.get("file").name, tools: downloads(form), flush: true };
-    fill(outcome, card(about, countsTable(placed, best, session.row_count)), notes(warnings(placed)));
+    fill(
+      outcome,
+      card(about, countsTable(placed, best, session.row_count)),
+      notes(warnings(placed)),
+    );
     announce(title);
   }
 
   const needed = `Columns are matched by name: ${listed(session.columns)}.`;
   const content = h(
     "div.page.medium",
-    heading("Assign new rows", `Each row goes to its nearest cluster; nothing is stored. ${needed}`),
+    heading(
+      "Assign new rows",
+      `Each row goes to its nearest cluster; nothing is stored. ${needed}`,
+    ),
     dropzone("Drop a file of new rows here", send),
     label && h("div.inline", field(`Predict “${label}” in the download from`, classifier)),
     outcome,

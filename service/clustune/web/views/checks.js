@@ -19,7 +19,8 @@ function newEvaluation(session, onStarted) {
     onStarted(await post("/evaluations", { ...problem, ...filledIn(form), strategies }));
   }
 
-  const number = (text, name, value, min) => field(text, numberInput(name, { value, min, required: true }));
+  const number = (text, name, value, min) =>
+    field(text, numberInput(name, { value, min, required: true }));
   const choices = STRATEGIES.map(([value, text]) =>
     tick({ name: "strategies", value, checked: value === strategy }, text),
   );
@@ -51,7 +52,10 @@ export async function checksView(route, { session }) {
     getAll("/evaluations", { dataset_id: session.dataset_id }),
   ]);
   const own = evaluations.filter((evaluation) => evaluation.label === session.label);
-  const list = h("div.stack", own.map((evaluation) => evaluationCard(evaluation, route)));
+  const list = h(
+    "div.stack",
+    own.map((evaluation) => evaluationCard(evaluation, route)),
+  );
   const content = h(
     "div.page.medium",
     heading(title, "Scores on rows that the search never saw."),

@@ -34,13 +34,20 @@ function versionsCard(session, versions, route) {
   const rows = versions.map(({ version, origin, row_count, created_at }) =>
     h(
       "tr",
-      h("th", { scope: "row" }, version, " ", version === session.dataset_version && tag("In use", "good")),
+      h(
+        "th",
+        { scope: "row" },
+        version,
+        " ",
+        version === session.dataset_version && tag("In use", "good"),
+      ),
       h("td", ORIGINS[origin]),
       h("td.number", whole(row_count)),
       h("td.hint", moment(created_at)),
     ),
   );
-  const way = (value, text) => tick({ type: "radio", name: "way", value, checked: value === "rows" }, text);
+  const way = (value, text) =>
+    tick({ type: "radio", name: "way", value, checked: value === "rows" }, text);
   const ways = h(
     "div.fields.options",
     { role: "radiogroup", "aria-label": "What the file does" },
@@ -76,10 +83,19 @@ function settingsCard(session, route) {
   return card(
     { title: "This session" },
     actionForm("form.inline", rename, field("Name", name), submitButton("Rename", "button")),
-    h("dl.pairs", settings.map(([term, value]) => [h("dt", term), h("dd", value)])),
+    h(
+      "dl.pairs",
+      settings.map(([term, value]) => [h("dt", term), h("dd", value)]),
+    ),
     notes(session.notes),
-    h("div", actionButton("button", "Export the session", () => download(`${path}/export`))),
-    h("p.hint", "One file with what was learned and none of the rows, to import on another server."),
+    h(
+      "div",
+      actionButton("button", "Export the session", () => download(`${path}/export`)),
+    ),
+    h(
+      "p.hint",
+      "One file with what was learned and none of the rows, to import on another server.",
+    ),
   );
 }
 
@@ -89,7 +105,11 @@ export async function dataView(route, { session, dataset }) {
     getAll(`/sessions/${session.id}/refreshes`),
   ]);
   const [latest] = versions;
-  const another = h("a.button", { href: link(`/datasets/${dataset.id}`) }, "New session on this table");
+  const another = h(
+    "a.button",
+    { href: link(`/datasets/${dataset.id}`) },
+    "New session on this table",
+  );
   const content = h(
     "div.page",
     heading("Data", `${dataset.name} · ${counted(dataset.row_count, "row")}`, another),

@@ -47,7 +47,7 @@ function sessionsCard(route) {
       "tr",
       titled(h("a", { href: sessionLink(id) }, name), made(session)),
       h("td.wrap", h("span.clamp", label ? `“${label}”` : "Ratings")),
-      h("td", progress),
+      h("td.wrap", progress),
       h("td", statusTag(status)),
       h(
         "td.actions",

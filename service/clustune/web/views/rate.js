@@ -28,7 +28,8 @@ export async function rateView(route, { session, dataset }) {
 
   const clustering = (id, against) => get(`/clusterings/${id}`, { against }, signal);
   const comparable = (best) => best && best.id !== shown?.id;
-  const otherId = () => shown?.rival?.id ?? query.with ?? (comparable(session.best) && session.best.id);
+  const otherId = () =>
+    shown?.rival?.id ?? query.with ?? (comparable(session.best) && session.best.id);
 
   async function proposed() {
     for (;;) {
@@ -91,7 +92,9 @@ export async function rateView(route, { session, dataset }) {
 
   function nothingToRate() {
     const result = h("a.button", { href: sessionLink(session.id, "result") }, "See the result");
-    const resume = actionButton("button.primary", "Resume", () => post(`${path}/resume`).then(next));
+    const resume = actionButton("button.primary", "Resume", () =>
+      post(`${path}/resume`).then(next),
+    );
     if (session.status === "failed") return empty("The search failed", session.error, resume);
     if (session.status === "paused") return empty("This session is paused", null, [resume, result]);
     result.classList.add("primary");

@@ -26,7 +26,9 @@ function downloads(clustering) {
     return h("button", { onclick: () => attempt(button, fetchFile) }, text);
   };
   return withMenu(button, "Download", () => [
-    FORMATS.map(([format, name]) => item(`Rows with their clusters (${name})`, "export", { format })),
+    FORMATS.map(([format, name]) =>
+      item(`Rows with their clusters (${name})`, "export", { format }),
+    ),
     h("hr"),
     FORMATS.map(([format, name]) => item(`Cluster profiles (${name})`, "profiles", { format })),
     h("hr"),
@@ -45,7 +47,10 @@ function standing(clustering, session, route) {
     return notice("The search is still running, so this is the best so far. ", again);
   }
   if (session.label) return verdictNotice(session);
-  return session.outlook?.more_answers_help && notice(session.outlook.advice, " ", to("rate", "Rate more"));
+  return (
+    session.outlook?.more_answers_help &&
+    notice(session.outlook.advice, " ", to("rate", "Rate more"))
+  );
 }
 
 export async function resultView(route, { session, dataset }) {
@@ -85,15 +90,23 @@ export async function resultView(route, { session, dataset }) {
 
   showGrid();
   await showMembers();
-  const basis = session.label
-    ? `learned from “${session.label}” · reward ${fixed(clustering.reward)}`
-    : `learned from ${counted(session.answers, "answer")}`;
-  const judge = h("a.button", { href: sessionLink(session.id, "rate", { on: id }) }, "Rate this one");
+  const answers = counted(session.answers, "answer");
+  const teachers = session.label ? [`“${session.label}”`, session.answers && answers] : [answers];
+  const basis = [
+    counted(dataset.row_count, "row"),
+    `learned from ${teachers.filter(Boolean).join(" and ")}`,
+  ];
+  if (session.label) basis.push(`reward ${fixed(clustering.reward)}`);
+  const judge = h(
+    "a.button",
+    { href: sessionLink(session.id, "rate", { on: id }) },
+    "Rate this one",
+  );
   const title = isBest ? "Result" : "An earlier clustering";
   const clusters = counted(clustering.clusters.length, "cluster");
   const content = h(
     "div.page.result",
-    heading(title, `${counted(dataset.row_count, "row")} · ${basis}`, [judge, downloads(clustering)]),
+    heading(title, basis.join(" · "), [judge, downloads(clustering)]),
     await standing(clustering, session, route),
     session.label && notes(session.notes),
     h(
@@ -114,7 +127,8 @@ export async function resultView(route, { session, dataset }) {
       h(
         "div.stack",
         card({ title: "Validity", hint: "Under these weights" }, indexFacts(clustering.indices)),
-        clustering.comparison && card({ title: "Against the best" }, changes(clustering, session.best)),
+        clustering.comparison &&
+          card({ title: "Against the best" }, changes(clustering, session.best)),
       ),
     ),
   );

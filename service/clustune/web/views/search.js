@@ -14,9 +14,19 @@ import { weightBars } from "../parts/weights.js";
 
 export function searchView(route, { session }) {
   const path = `/sessions/${session.id}`;
-  const [progress, weights, slot, curve] = [h("div.stack"), h("div.stack"), errorSlot(), rewardCurve()];
+  const [progress, weights, slot, curve] = [
+    h("div.stack"),
+    h("div.stack"),
+    errorSlot(),
+    rewardCurve(),
+  ];
   const pause = actionButton("button", "", () => steer(isWorking(session) ? "pause" : "resume"));
-  const result = h("a.button.primary", { href: sessionLink(session.id, "result") }, "See the result");
+  const result = h(
+    "a.button.primary",
+    { href: sessionLink(session.id, "result") },
+    "See the result",
+  );
+  fill(weights, h("p.hint", "They appear with the first clustering."));
   let points = [];
   let shownBest;
 
@@ -42,7 +52,8 @@ export function searchView(route, { session }) {
   }
 
   async function update(latest) {
-    if (!points.length || latest.best?.id !== shownBest) ({ points } = await get(`${path}/history`));
+    if (!points.length || latest.best?.id !== shownBest)
+      ({ points } = await get(`${path}/history`));
     session = latest;
     show();
   }
@@ -51,7 +62,8 @@ export function searchView(route, { session }) {
     const work = async () => {
       await follow(path, route.signal, update, (error) => fill(slot, error.message));
       announce(`The search is ${session.status.replace("_", " ")}.`);
-      if (session.status === "finished" && route.query.then === "result") route.redirect(result.hash);
+      if (session.status === "finished" && route.query.then === "result")
+        route.redirect(result.hash);
     };
     attempt(h("span"), work, slot);
   }
@@ -65,11 +77,16 @@ export function searchView(route, { session }) {
   const more = actionForm(
     "form.inline",
     ({ elements }) => steer("resume", { budget: elements.budget.valueAsNumber }),
-    field("More clusterings to try", numberInput("budget", { min: 1, value: 1000, required: true })),
+    field(
+      "More clusterings to try",
+      numberInput("budget", { min: 1, value: 1000, required: true }),
+    ),
     submitButton("Search longer", "button"),
   );
   const about = `Looking for column weights whose ${session.k} clusters best separate “${session.label}”.`;
-  const hint = "Information gain: how much the clusters tell of the label";
+  const hint = session.answers
+    ? "Information gain at first, then a mix of it and your answers"
+    : "Information gain: how much the clusters tell of the label";
   const content = h(
     "div.page",
     heading("Search", about, [pause, result]),

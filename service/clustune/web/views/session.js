@@ -21,7 +21,9 @@ export const sessionName = (session, datasetName) => session.name ?? datasetName
 /** Wraps `view(route, {session, dataset})`. */
 export const inSession = (view) => async (route) => {
   const session = await get(`/sessions/${route.id}`);
-  const dataset = await get(`/datasets/${session.dataset_id}`, { version: session.dataset_version });
+  const dataset = await get(`/datasets/${session.dataset_id}`, {
+    version: session.dataset_version,
+  });
   const tabs = tabsOf(session).map(([tab, text]) => {
     const current = route.path.endsWith(`/${tab}`) ? "page" : null;
     return h("a", { href: sessionLink(session.id, tab), "aria-current": current }, text);
@@ -40,5 +42,8 @@ export async function openSession(route) {
 export function noResultYet(title, session) {
   const way = h("a.button.primary", { href: sessionLink(session.id) }, "Go to the search");
   const text = session.error ?? "The search has not found a clustering so far.";
-  return { title, content: h("div.page", h("h1.unseen", title), empty("No result yet", text, way)) };
+  return {
+    title,
+    content: h("div.page", h("h1.unseen", title), empty("No result yet", text, way)),
+  };
 }

@@ -53,7 +53,10 @@ function questions(dataset) {
 
 export async function setupView(route) {
   const path = `/datasets/${route.id}`;
-  const [dataset, { rows }] = await Promise.all([get(path), get(`${path}/rows`, { limit: PREVIEW_ROWS })]);
+  const [dataset, { rows }] = await Promise.all([
+    get(path),
+    get(`${path}/rows`, { limit: PREVIEW_ROWS }),
+  ]);
   const draft = openDraft(dataset);
   const [columns, reuse] = [columnsCard(dataset, draft), reuseChoice(dataset, draft)];
   let label = null;

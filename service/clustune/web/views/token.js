@@ -28,7 +28,11 @@ export function tokenView(onAccepted) {
   const form = actionForm(
     "form.stack",
     signIn,
-    field("Token", input, sentence("Whoever runs the server makes one with `clustune token create`.")),
+    field(
+      "Token",
+      input,
+      sentence("Whoever runs the server makes one with `clustune token create`."),
+    ),
     tick({ name: "remember" }, "Remember it on this device"),
     errorSlot(),
     submitButton("Sign in"),
