@@ -30,6 +30,8 @@ class QTable:
         self.predecessors: defaultdict[int, list[Pair]] = defaultdict(list)
         self.tries: Counter[int] = Counter()
         """How many actions have been taken in each state."""
+        self.discoveries: Counter[Pair] = Counter()
+        """How many states each pair was the first to reach."""
         self.queue: list[tuple[float, int]] = []
         """A heap of (−change, state) for states whose predecessors are out of date."""
         self.changed: dict[Pair, float] = {}
@@ -49,6 +51,8 @@ class QTable:
     def count(self, pair: Pair, reached: int) -> None:
         """Add a transition to the model."""
         self.tries[pair[0]] += 1
+        if reached not in self.predecessors and reached not in self.tries:
+            self.discoveries[pair] += 1
         outcomes = self.outcomes[pair]
         if reached not in outcomes:
             self.predecessors[reached].append(pair)

@@ -50,20 +50,27 @@ class Adaptive:
     def action_odds(self, search: Search) -> tuple[Floats, Floats]:
         """Odds by open state and kind of action, and the heading of the columns' advantages.
 
-        An untried pair has its kind's advantage; a tried one leans to its own Q-value.
+        An untried pair has its kind's advantage. A tried one leans to its own Q-value, as far as
+        it has led to new states: finding a known one again is worth nothing.
         """
         q, open_list = search.q, search.open_list
         by_kind, usual, heading = self.advantages(search).learned(q)
         tried = [
-            (place * len(by_kind) + kind_of(action), value - state.reward)
+            (
+                place * len(by_kind) + kind_of(action),
+                value - state.reward,
+                q.discoveries[state.key, action],
+                q.visits((state.key, action)),
+            )
             for place, state in enumerate(open_list)
             for action, value in q.values.get(state.key, {}).items()
         ]
-        cells, advantages = np.array(tried).reshape(-1, 2).T
+        cells, advantages, discoveries, visits = np.array(tried).reshape(-1, 4).T
+        inherited = visits == 0
         shape = len(open_list), len(by_kind)
         totals, counts = (
             np.bincount(cells.astype(int), each, shape[0] * shape[1]).reshape(shape)
-            for each in (worth(advantages) / usual, None)
+            for each in (worth(advantages) / usual * (discoveries + inherited), visits + inherited)
         )
         return (PRIOR_TRIES * by_kind + totals) / (PRIOR_TRIES + counts), heading
 
