@@ -1,8 +1,11 @@
 """The ARI of the best clustering with a hidden grouping, after 5, 10 and 20 answers.
 
-    python -m benchmarks.ratings DATA_DIR [--seeds 10] [--analysts stars optuna] [--families plain]
+    python -m benchmarks.ratings DATA_DIR [--seeds 10] [--rows stars optuna] [--families plain]
 
-Every analyst is simulated. `optuna` is the peer, answered by the `stars` analyst.
+Each row is a simulated analyst who answers the engine's `Run`, or else one of: `equal_weights`,
+scikit-learn's k-means; `optuna`, answered by the `stars` analyst; and `ceiling`, which knows the
+true centres. A cell is the mean over a family's tasks and the seeds. A second table sets what the
+`stars` sessions said of themselves against their true scores. Nothing is timed.
 """
 
 import argparse
@@ -13,13 +16,18 @@ from itertools import product
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks.ratings import sessions
 from benchmarks.ratings.analysts import ANALYSTS
-from benchmarks.ratings.sessions import clustune_session, optuna_session
 from benchmarks.ratings.tasks import FAMILIES
 from clustune.engine.threads import set_threads
 from clustune.engine.warmup import warm_up
 
 MARKS = (5, 10, 20)
+ROWS = {
+    "equal_weights": sessions.equal_weights_session,
+    "optuna": sessions.optuna_session,
+    "ceiling": sessions.ceiling_session,
+} | {name: partial(sessions.clustune_session, kind) for name, kind in ANALYSTS.items()}
 
 
 def prepare():
@@ -28,26 +36,32 @@ def prepare():
     warm_up()
 
 
-def play(folder, analyst, family, answers, job):
+def play(folder, row, family, answers, job):
     task, seed = job
     case = FAMILIES[family][task](folder, np.random.default_rng([seed, *task.encode()]))
-    if analyst == "optuna":
-        return optuna_session(case, seed, answers)
-    return clustune_session(case, ANALYSTS[analyst], seed, answers)
+    return ROWS[row](case, seed, answers)
 
 
-def scores(sessions):
-    marks = [mark for mark in MARKS if mark < len(sessions[0])]
-    return " / ".join(f"{np.mean([s[mark].score for s in sessions]):.3f}" for mark in marks)
+def print_row(*cells, heading=False):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+    if heading:
+        print_row(*["---"] * len(cells))
 
 
-def report_outlook(sessions):
+def scores(played):
+    means = [np.mean([turns[n].score for turns in played]) for n in MARKS if n < len(played[0])]
+    return "" if np.isnan(means[0]) else " / ".join(f"{mean:.3f}" for mean in means)
+
+
+def report_outlook(played):
     """Set what each turn's outlook said against the score then, and its gain by the end."""
-    turns = [(turn, session[-1]) for session in sessions for turn in session[1:11]]
-    said = np.array([turn.outlook.settled for turn, _ in turns])
-    more = np.array([turn.outlook.more_answers_help for turn, _ in turns])
-    score, gain = np.array([(turn.score, last.score - turn.score) for turn, last in turns]).T
-    print("\nOutlook after 1 to 10 answers | Turns | ARI | Later gain | Share that gain over 0.05")
+    pairs = [(turn, turns[-1]) for turns in played for turn in turns[1:11]]
+    said = np.array([turn.outlook.settled for turn, _ in pairs])
+    more = np.array([turn.outlook.more_answers_help for turn, _ in pairs])
+    score, gain = np.array([(turn.score, last.score - turn.score) for turn, last in pairs]).T
+    print()
+    headings = "Turns", "ARI", "Later gain", "Share that gain over 0.05"
+    print_row("Outlook after 1 to 10 answers", *headings, heading=True)
     bands = {
         f"settled {low} to {high}": (said >= low) & (said < high + (high == 1))
         for low, high in ((0, 0.4), (0.4, 0.6), (0.6, 0.8), (0.8, 1))
@@ -55,48 +69,40 @@ def report_outlook(sessions):
     for name, where in (bands | {"more answers help": more, "they do not": ~more}).items():
         if where.any():
             means = (f"{values[where].mean():.3f}" for values in (score, gain, gain > 0.05))
-            print(name, where.sum(), *means, sep=" | ")
-
-
-def report_waits(sessions):
-    first = [session[0].seconds for session in sessions]
-    later = [turn.seconds for session in sessions for turn in session[1:]]
-    for name, seconds in (("First proposal", first), ("Each answer", later)):
-        median, p95 = np.percentile(seconds, [50, 95])
-        print(f"{name}: {median:.3f} s of CPU at the median, {p95:.3f} s at p95")
+            print_row(name, where.sum(), *means)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder")
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--answers", type=int, default=20, choices=MARKS)
-    everyone = [*ANALYSTS, "optuna"]
-    parser.add_argument("--analysts", nargs="+", choices=everyone, default=everyone)
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--families", nargs="+", choices=FAMILIES, default=list(FAMILIES))
-    parser.add_argument("--by-task", action="store_true")
+    parser.add_argument("--by-task", action="store_true", help="add a table of each task's scores")
     parser.add_argument("--processes", type=int, default=1)
     options = parser.parse_args()
-    seeds = range(options.first_seed, options.first_seed + options.seeds)
-    with_stars = []
-    print("Analyst", *options.families, sep=" | ")
+    by_task = {}
+    marks = " / ".join(str(mark) for mark in MARKS if mark <= options.answers)
+    print_row(f"ARI after {marks} answers", *options.families, heading=True)
     with ProcessPoolExecutor(options.processes, initializer=prepare) as pool:
-        for analyst in options.analysts:
-            cells, details = [], []
+        for row in options.rows:
+            cells = []
             for family in options.families:
-                one = partial(play, options.folder, analyst, family, options.answers)
-                sessions = list(pool.map(one, product(FAMILIES[family], seeds)))
-                cells.append(scores(sessions))
-                for at, task in enumerate(FAMILIES[family]):
-                    details.append(f"  {task}: {scores(sessions[at * len(seeds) :][: len(seeds)])}")
-                with_stars += sessions if analyst == "stars" else []
-            print(analyst, *cells, sep=" | ", flush=True)
-            if options.by_task:
-                print(*details, sep="\n")
-    if with_stars:
-        report_outlook(with_stars)
-        report_waits(with_stars)
+                jobs = list(product(FAMILIES[family], range(options.seeds)))
+                one = partial(play, options.folder, row, family, options.answers)
+                played = list(pool.map(one, jobs))
+                cells.append(scores(played))
+                for (task, _), turns in zip(jobs, played, strict=True):
+                    by_task.setdefault(task, {}).setdefault(row, []).append(turns)
+            print_row(row, *cells)
+    if options.by_task:
+        print()
+        print_row("Task", *options.rows, heading=True)
+        for task, rows in by_task.items():
+            print_row(task, *map(scores, rows.values()))
+    if "stars" in options.rows:
+        report_outlook([turns for rows in by_task.values() for turns in rows["stars"]])
 
 
 if __name__ == "__main__":

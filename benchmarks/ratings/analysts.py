@@ -35,7 +35,7 @@ def nmi(first, second):
 class Analyst:
     """Gives stars by the adjusted Rand index."""
 
-    proposals = "single"
+    proposals, gives_k = "single", True
 
     def __init__(self, case, names, rng):
         self.case, self.names, self.rng = case, names, rng
@@ -71,6 +71,22 @@ class Careless(Analyst):
     def stars(self, assignments):
         at_random = self.rng.random() < 0.2
         return int(self.rng.integers(1, 6)) if at_random else super().stars(assignments)
+
+
+class TwoScales(TwoToFour):
+    """Two analysts in turn: one uses every star, and the other only 2 to 4."""
+
+    turn = 0
+
+    def answer(self, proposals):
+        self.turn += 1
+        kind = (TwoToFour, Analyst)[self.turn % 2]
+        rating = kind.stars(self, proposals[0].assignments)
+        return [Stars(proposals[0], rating, analyst=kind.__name__)]
+
+
+class WithoutK(Analyst):
+    gives_k = False
 
 
 class Comparing(Analyst):
@@ -159,6 +175,8 @@ ANALYSTS = {
     "nmi": ByMutualInformation,
     "two_to_four": TwoToFour,
     "careless": Careless,
+    "two_scales": TwoScales,
+    "no_k": WithoutK,
     "pairs": Comparing,
     "clusters": OnClusters,
     "columns": OnColumns,

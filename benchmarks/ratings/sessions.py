@@ -1,9 +1,10 @@
-"""One session with a simulated analyst: Clustune's, as the service runs it, or the peer's."""
+"""One session with a simulated analyst: Clustune's, as the service runs it, or a peer's."""
 
-from time import process_time
 from typing import NamedTuple
 
 import numpy as np
+import optuna
+from sklearn.cluster import KMeans
 
 from benchmarks.ratings.analysts import Analyst, ari
 from clustune.engine.columns import NumberColumn
@@ -17,30 +18,33 @@ class Turn(NamedTuple):
     """Where a session stands after some number of answers."""
 
     score: float
-    seconds: float
     outlook: Outlook | None = None
 
 
-def clustune_session(case, kind, seed, answers):
-    options = Options(k=case.k, seed=seed, proposals=kind.proposals)
+def clustune_session(kind, case, seed, answers):
+    options = Options(k=case.k if kind.gives_k else None, seed=seed, proposals=kind.proposals)
     problem = Problem.define(case.columns, None, options)
     analyst = kind(case, problem.space.names, np.random.default_rng([seed, 1]))
     run, log, turns = Run(problem), [], []
     for _ in range(answers + 1):
-        started = process_time()
         progress = run.advance(problem.default_budget, log)
-        seconds = process_time() - started
-        turns.append(Turn(ari(progress.best.assignments, case.hidden), seconds, progress.outlook))
+        turns.append(Turn(ari(progress.best.assignments, case.hidden), progress.outlook))
         if progress.proposals:
             log += analyst.answer(progress.proposals)
     return turns
 
 
+def equal_weights_session(case, seed, answers):
+    found = _kmeans([_scaled(column) for column in case.columns], case.k, seed)
+    return [Turn(ari(found, case.hidden))] * (answers + 1)
+
+
+def ceiling_session(case, _seed, answers):
+    return [Turn(case.ceiling)] * (answers + 1)
+
+
 def optuna_session(case, seed, answers):
     """TPE over log-weights for scikit-learn's k-means. The best-rated trial is the result."""
-    import optuna
-    from sklearn.cluster import KMeans
-
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     analyst = Analyst(case, (), np.random.default_rng([seed, 1]))
     blocks = [_scaled(column) for column in case.columns]
@@ -48,14 +52,18 @@ def optuna_session(case, seed, answers):
     study = optuna.create_study(direction="maximize", sampler=sampler)
     turns, scores = [], []
     for _ in range(answers):
-        started, trial = process_time(), study.ask()
+        trial = study.ask()
         logs = [trial.suggest_float(column.name, -4, 4) for column in case.columns]
-        rows = np.hstack([block * np.exp(log / 2) for block, log in zip(blocks, logs, strict=True)])
-        found = KMeans(case.k, random_state=seed).fit_predict(rows)
+        weighted = [block * np.exp(log / 2) for block, log in zip(blocks, logs, strict=True)]
+        found = _kmeans(weighted, case.k, seed)
         scores.append(ari(found, case.hidden))
         study.tell(trial, analyst.stars(found))
-        turns.append(Turn(scores[study.best_trial.number], process_time() - started))
+        turns.append(Turn(scores[study.best_trial.number]))
     return [turns[0], *turns]
+
+
+def _kmeans(blocks, k, seed):
+    return KMeans(k, random_state=seed).fit_predict(np.hstack(blocks))
 
 
 def _scaled(column):

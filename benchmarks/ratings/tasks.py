@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import cdist, pdist
 
 from benchmarks import uci
+from benchmarks.ratings.analysts import ari
 from clustune.engine.columns import CategoryColumn, NumberColumn
 
 load = cache(uci.load)
@@ -18,6 +19,8 @@ class Case:
     hidden: np.ndarray
     top: float
     """The ARI that earns five stars."""
+    ceiling: float = np.nan
+    """Where the true centres are known: the ARI of sending each row to the nearest."""
 
     @property
     def k(self):
@@ -25,15 +28,16 @@ class Case:
 
 
 def planted(wanted, _folder, rng):
-    columns, groupings = [], []
+    columns, groupings, ceilings = [], [], []
     for block, apart in enumerate((5.5, 5.1, 4.7, 4.3)):
         centres = rng.standard_normal((3, 4))
         centres *= apart / pdist(centres).mean()
         groupings.append(rng.integers(3, size=900))
         values = centres[groupings[-1]] + rng.standard_normal((900, 4))
+        ceilings.append(ari(cdist(values, centres).argmin(axis=1), groupings[-1]))
         columns += [NumberColumn(f"block{block}.{j}", values[:, j]) for j in range(4)]
     columns += [NumberColumn(f"noise{j}", rng.standard_normal(900)) for j in range(8)]
-    return Case(columns, groupings[wanted], 0.9)
+    return Case(columns, groupings[wanted], 0.9, ceilings[wanted])
 
 
 def mixed(k, _folder, rng):
