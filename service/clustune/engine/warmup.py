@@ -1,20 +1,57 @@
-"""Compiles the kernels, or loads them from numba's cache, before a user has to wait for them."""
+"""Compiles the kernels, or loads them from numba's cache, before a user has to wait for them.
+
+It does on a tiny table what users do, the commonest things first. The metric's p is an argument of
+the kernels, so one metric compiles them all.
+"""
 
 import numpy as np
 
+from clustune.engine.answers import ClusterRemark
+from clustune.engine.clustering import Clustering
 from clustune.engine.columns import CategoryColumn, Column, NumberColumn
-from clustune.engine.options import Options
+from clustune.engine.explanation import explain
+from clustune.engine.options import Options, Pca
+from clustune.engine.prediction import Predictor, rank_rows
 from clustune.engine.problem import Problem
 from clustune.engine.run import Run
+from clustune.engine.validity import validity
+from clustune.engine.view import view
+
+ROWS = 40
 
 
 def warm_up() -> None:
     rng = np.random.default_rng(0)
-    codes = rng.integers(2, size=(2, 40), dtype=np.int32)
+    codes = rng.integers(2, size=(2, ROWS), dtype=np.int32)
+    # Arrow lends its memory read-only, which numba compiles for separately.
+    lent = rng.random(ROWS)
+    lent.flags.writeable = False
     columns: list[Column] = [
-        NumberColumn("x", rng.random(40)),
-        NumberColumn("y", rng.random(40)),
+        NumberColumn("x", lent),
+        NumberColumn("y", rng.random(ROWS)),
         CategoryColumn("kind", codes[0], ("a", "b")),
     ]
     label = CategoryColumn("label", codes[1], ("a", "b"))
-    Run(Problem.define(columns, label, Options())).advance(200)
+
+    labelled = Problem.define(columns, label, Options())
+    best = _best(labelled, 200)
+    explain(labelled, best)
+    view(labelled, best)
+    validity(labelled.points, best, labelled.options.p, labelled.labels)
+
+    rated = Problem.define(columns, None, Options())
+    Run(rated).advance(rated.default_budget, [ClusterRemark(best, "split", 0)])
+
+    Predictor(labelled, best).predict(columns, "1nn")
+    rank_rows(labelled, [column.take(np.arange(1)) for column in columns])
+    for options in (
+        Options(clusterer="knn_graph"),
+        Options(clusterer="mutual_neighbour", representations=(Pca(),)),
+    ):
+        _best(Problem.define(columns, label, options), 2)
+
+
+def _best(problem: Problem, budget: int) -> Clustering:
+    best = Run(problem).advance(budget).best
+    assert best is not None
+    return best
