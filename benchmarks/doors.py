@@ -101,8 +101,8 @@ def tour(meter: Meter, door: Door, shape: Shape, folder: Path, full: bool) -> No
     if session is None:
         raise SystemExit("The first search gave no result. Raise --patience.")
     timed("explanation", door.explain, session)
-    timed("first prediction, one row", door.predict, session, sample(1))
-    timed("predict one row", door.predict, session, sample(1))
+    timed("first prediction, one CSV row", door.predict, session, sample(1))
+    timed("predict one CSV row", door.predict, session, sample(1))
     timed("predict the table", door.predict, session, table)
     for ending in formats(("csv", "parquet", "xlsx") if has_variants else ("csv",)):
         timed(f"export {ending}", door.export, session, folder / f"exported.{ending}")
