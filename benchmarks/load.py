@@ -135,14 +135,14 @@ def run(database: str, folder: Path, minutes: float, budget: int) -> bool:
         rate = (load.evaluations() - before) / (time.monotonic() - started)
 
     print(f"\n{database}, {minutes:g} minutes: {rate:,.0f} evaluations a second")
-    print(f"errors: {dict(Counter(load.errors)) or 0}")
-    print(f"{'':16}{'calls':>8}{'p50 ms':>9}{'p95 ms':>9}{'p99 ms':>9}")
+    print(f"errors: {dict(Counter(load.errors)) or 0}\n")
+    print("| | Calls | p50, ms | p95, ms | p99, ms |\n|---|--:|--:|--:|--:|")
     load.seconds["all reads"] = [seconds for kind in READS for seconds in load.seconds[kind]]
     for kind in (*READS, "all reads", "rating", "next proposal"):
         if seconds := load.seconds[kind]:
-            quantiles = "".join(f"{1000 * q:9.1f}" for q in np.percentile(seconds, (50, 95, 99)))
-            print(f"{kind:16}{len(seconds):8,}{quantiles}")
-    print("resident MB after each tenth:", " ".join(f"{each:.0f}" for each in megabytes))
+            quantiles = " | ".join(f"{1000 * q:.1f}" for q in np.percentile(seconds, (50, 95, 99)))
+            print(f"| {kind} | {len(seconds):,} | {quantiles} |")
+    print("\nresident MB after each tenth:", " ".join(f"{each:.0f}" for each in megabytes))
     return not load.errors
 
 

@@ -2,14 +2,18 @@
 
     python -m benchmarks.workers DATA_DIR [--repeats 3]
 
-It needs two idle cores, which the workers share with Postgres, Redis and the API.
+Eight searches run at once, by wall-clock time, after a shorter round that warms the workers up. It
+needs two idle cores, which the workers share with Postgres, Redis and the API. The workers' CPU
+time shows what handing searches to and fro costs, even on a busy machine.
 """
 
 import argparse
-import statistics
 import time
 from contextlib import ExitStack
 from pathlib import Path
+
+import numpy as np
+import psutil
 
 from benchmarks.deployments import serve, shared_servers, upload
 from tests.calls import Api, ok
@@ -22,23 +26,27 @@ ONE_THREAD = {"threads": 1, "concurrency": 1}
 Tables = list[tuple[str, str]]
 
 
-def evaluations_a_second(api: Api, tables: Tables, budget: int) -> float:
-    started = time.perf_counter()
+def search_all(api: Api, tables: Tables, budget: int) -> int:
     searches = [
         api.start(dataset_id, label=label, budget=budget, seed=seed)
         for dataset_id, label in tables
         for seed in range(SEEDS)
     ]
-    evaluations = sum(api.wait(search)["evaluations"] for search in searches)
-    return evaluations / (time.perf_counter() - started)
+    return sum(api.wait(search)["evaluations"] for search in searches)
 
 
-def throughput(api: Api, settings: dict, tables: Tables, workers: int, budget: int) -> float:
+def throughput(api: Api, settings: dict, tables: Tables, count: int, budget: int) -> np.ndarray:
+    """Evaluations in a second, and in a second of the workers' CPU time."""
     with ExitStack() as stack:
-        for _ in range(workers):
-            stack.enter_context(Worker(**settings, **ONE_THREAD))
-        evaluations_a_second(api, tables, budget // 5)  # Each worker loads its kernels.
-        return evaluations_a_second(api, tables, budget)
+        workers = [stack.enter_context(Worker(**settings, **ONE_THREAD)) for _ in range(count)]
+
+        def clocks() -> np.ndarray:
+            used = sum(sum(psutil.Process(each.process.pid).cpu_times()[:2]) for each in workers)
+            return np.array([time.perf_counter(), used])
+
+        search_all(api, tables, budget // 5)
+        started = clocks()
+        return search_all(api, tables, budget) / (clocks() - started)
 
 
 def seconds_to_recover(api: Api, settings: dict, tables: Tables) -> float:
@@ -68,14 +76,16 @@ def main() -> None:
         settings = stack.enter_context(shared_servers())
         _, api = serve(stack, **settings)
         tables = [upload(api, given.data_dir, name) for name in TABLES]
-        ratios = []
-        for _ in range(given.repeats):
-            one, two = (throughput(api, settings, tables, count, given.budget) for count in (1, 2))
-            ratios.append(two / one)
-            print(f"evaluations a second: one worker {one:,.0f}, two {two:,.0f}", flush=True)
-        print(f"two workers against one: {statistics.median(ratios):.2f}× (median)", flush=True)
+        rounds = [
+            [throughput(api, settings, tables, count, given.budget) for count in (1, 2)]
+            for _ in range(given.repeats)
+        ]
         waits = [seconds_to_recover(api, settings, tables) for _ in range(given.repeats)]
-        print("seconds until a killed worker's search moves:", *(f"{s:.1f}" for s in waits))
+    print("| Evaluations | One worker | Two | Ratio |\n|---|--:|--:|--:|")
+    medians = np.median(rounds, axis=0).T
+    for name, (one, two) in zip(("a second", "a second of CPU"), medians, strict=True):
+        print(f"| {name} | {one:,.0f} | {two:,.0f} | {two / one:.2f}× |")
+    print("\nSeconds until a killed worker's search moves:", *(f"{s:.1f}" for s in waits))
 
 
 if __name__ == "__main__":
