@@ -1,5 +1,6 @@
-"""A shortcut for a handful of JSON rows, where setting up arrays is most of the cost."""
+"""A shortcut for a handful of rows, where setting up arrays is most of the cost."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,9 +8,11 @@ import numpy as np
 
 from clustune.engine.columns import CategoryColumn, Column, NumberColumn
 from clustune.schemas.tables import ColumnRule
+from clustune.tables.cells import RawTable
 
 _MOST_ROWS = 16
 _ABSENT = object()
+_PLAIN = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,30})?")
 
 
 def read_few_rows(rules: Sequence[ColumnRule], rows: object) -> dict[str, Column]:
@@ -29,6 +32,28 @@ def read_few_rows(rules: Sequence[ColumnRule], rows: object) -> dict[str, Column
             levels = tuple(sorted(set(values)))
             codes = np.array(list(map(levels.index, values)), np.int32)
             columns[rule.name] = CategoryColumn(rule.name, codes, levels)
+    # A number that needs reading may take its spelling from the other number columns.
+    if any(r.name not in columns and "number" in (r.kind, r.levels_from) for r in rules):
+        return {name: c for name, c in columns.items() if isinstance(c, CategoryColumn)}
+    return columns
+
+
+def read_few_numbers(rules: Sequence[ColumnRule], raw: RawTable) -> dict[str, Column]:
+    """A file's number columns, if every one is plainly written. It is all or none, since an odd
+    spelling in one column bears on how the others are read."""
+    if raw.row_count > _MOST_ROWS or any(rule.levels_from for rule in rules):
+        return {}
+    by_name = {column.name: column for column in raw.columns}
+    columns: dict[str, Column] = {}
+    for rule in (rule for rule in rules if rule.kind == "number"):
+        if rule.missing or not by_name[rule.name].is_text:
+            return {}
+        cells = by_name[rule.name].cells.to_pylist()
+        for cell in filter(None, cells):
+            if not _PLAIN.fullmatch(cell) or ("." in cell and rule.decimal != "."):
+                return {}
+        values = [float(cell) if cell else np.nan for cell in cells]
+        columns[rule.name] = NumberColumn(rule.name, np.array(values))
     return columns
 
 

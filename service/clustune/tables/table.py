@@ -30,7 +30,7 @@ from clustune.tables.cells import (
 )
 from clustune.tables.column import TypedColumn
 from clustune.tables.description import describe
-from clustune.tables.few_rows import read_few_rows
+from clustune.tables.few_rows import read_few_numbers, read_few_rows
 from clustune.tables.formats import Source, read_cells
 from clustune.tables.kinds import type_columns
 from clustune.tables.limits import Limits
@@ -206,6 +206,9 @@ def read_columns(
     columns = read_few_rows(rules, source) if not options.missing else {}
     if rest := [rule for rule in rules if rule.name not in columns]:
         raw = _read_for(rest, source, name, options, limits)
+        if not (options.missing or options.decimal):
+            columns |= read_few_numbers(rest, raw)
+            rest = [rule for rule in rest if rule.name not in columns]
         columns |= {column.name: column.for_engine() for column in _follow(rest, raw, options)}
     return [columns[rule.name] for rule in rules]
 
