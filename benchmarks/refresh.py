@@ -29,7 +29,7 @@ from clustune.engine.changes import changes
 from clustune.engine.inheritance import inherit
 from clustune.engine.options import Options
 from clustune.engine.problem import Problem
-from clustune.engine.refresh import follow
+from clustune.engine.refresh import follow, successor
 from clustune.engine.run import Run
 from clustune.engine.sharing import blurred
 from clustune.engine.succession import Succession
@@ -131,7 +131,7 @@ def misleading(folder, seeds):
 
 def refreshed(old, best, columns, label):
     new = Problem.define(columns, label, old.options.model_copy(update={"k": old.k}))
-    versions = Succession(old, best, new, same_rows=True)
+    versions = Succession(old, best, successor(old, new, True), same_rows=True)
     found = changes(versions, follow(versions))
     return found.kept_share, any(fate.changes for fate in found.clusters)
 

@@ -5,7 +5,7 @@ import pytest
 
 from clustune.engine.changes import changes
 from clustune.engine.clusterers import GRAPH_CLUSTERERS
-from clustune.engine.refresh import follow
+from clustune.engine.refresh import follow, successor
 from clustune.engine.succession import Succession
 from clustune.ops.refresh_reports import worded
 from tests.engine.problems import cluster, define, numbers, partition, rings, take
@@ -25,7 +25,7 @@ def refreshed(sizes, seed, append=False, k=None):
     old = define(numbers(old_rows), k=3)
     before = partition(old, np.repeat(range(3), list(USUAL.values())), ids=IDS)
     new = define(numbers(np.vstack([old_rows, rows]) if append else rows), k=3)
-    versions = Succession(old, before, new, append)
+    versions = Succession(old, before, successor(old, new, append), append)
     return changes(versions, follow(versions, k))
 
 
@@ -99,6 +99,14 @@ def test_a_graph_s_clusters_outlast_a_few_new_edges(clusterer, newcomers, seed):
     found = changes(versions, follow(versions))
     assert found.kept_share >= 0.95
     assert (["new"] in told(found).values()) == bool(newcomers)
+
+
+def test_a_scale_stays_until_the_values_outgrow_it():
+    rows = np.random.default_rng(0).lognormal(size=(600, 2))
+    rows[500:, 1] += 100
+    old, new = (define(numbers(each), k=3) for each in (rows[:500], rows))
+    assert old.space.numbers[0] != new.space.numbers[0]
+    assert successor(old, new, True).space.numbers == (old.space.numbers[0], new.space.numbers[1])
 
 
 def test_rings_keep_their_ids():

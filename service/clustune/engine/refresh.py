@@ -12,6 +12,7 @@ from clustune.engine.arrays import Floats32, Ints
 from clustune.engine.clusterers import clusterer_for
 from clustune.engine.clustering import Clustering
 from clustune.engine.compare import match_ids
+from clustune.engine.features import MARGIN, NumberFeature
 from clustune.engine.kmeans import cluster_means, kmeans, seed_centres
 from clustune.engine.newcomers import SEPARATE, new_centres
 from clustune.engine.problem import Problem
@@ -31,12 +32,23 @@ CLOSED_IN = 0.6
 UNNAMED = -1
 
 
-def successor(old: Problem, new: Problem) -> Problem:
-    """`new`, keeping the old axes if it has any: refitted ones would turn under the weights."""
+def successor(old: Problem, new: Problem, same_rows: bool) -> Problem:
+    """`new` in as much of the old space as still serves. Refitted axes would turn under the
+    weights, and a refitted scale would change which values count as outliers."""
     turning = any(isinstance(each, Components | PolarPair) for each in old.space.derivations)
+    space = old.space
     if not turning or old.space.inputs != new.space.inputs:
-        return new
-    return Problem(new.definition.model_copy(update={"space": old.space}), new.columns, new.label)
+        was = {feature.name: feature for feature in old.space.numbers}
+        numbers = tuple(_scale(was.get(now.name, now), now, same_rows) for now in new.space.numbers)
+        space = new.space.model_copy(update={"numbers": numbers})
+    return Problem(new.definition.model_copy(update={"space": space}), new.columns, new.label)
+
+
+def _scale(was: NumberFeature, now: NumberFeature, same_rows: bool) -> NumberFeature:
+    """The old one, while all usual values count in full, and new rows fill much of it."""
+    start, width = (now.low - was.low) / was.span, now.span / was.span
+    serves = start >= -MARGIN and start + width <= 1 + MARGIN and (same_rows or width >= 1 / 2)
+    return was if serves and was.is_date == now.is_date else now
 
 
 def follow(versions: Succession, k: int | None = None, first_id: int = 0) -> Clustering:

@@ -98,13 +98,13 @@ def _worked_out(service: Service, taken: reuse.Snapshot, dataset: Row, k: int | 
         clusterings.load(service, session.best_id),
     )
     recipe, problem = _defined(service, problems.recipe(service, session.problem_id), dataset, k)
-    problem = successor(old, problem)
-    if not Transfer(old.space, problem).places:
-        raise _nothing_shared(dataset, list(old.space.inputs))
     with service.database.read() as db:
         version = session.setup["dataset_version"]
         same_rows = datasets.share_rows(db, dataset.id, version, dataset.version)
         named = [row.cluster for row in stored_clusterings.names(db, [session.id])]
+    problem = successor(old, problem, same_rows)
+    if not Transfer(old.space, problem).places:
+        raise _nothing_shared(dataset, list(old.space.inputs))
     both = Succession(old, before, problem, same_rows)
     after = follow(both, k, first_id=max(named, default=0) + 1)
 
