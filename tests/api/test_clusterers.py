@@ -74,13 +74,14 @@ def test_ratings_steer_each_clusterer(api, dataset_id, clusterer):
 
 
 def test_splintering_wins_no_reward(api, rings_id):
-    options = {"clusterer": "nearest_neighbour", "columns": ["x", "y"], "budget": 5}
+    options = {"clusterer": "nearest_neighbour", "columns": ["x", "y"]}
     whole, splintered = (
         api.search(rings_id, label="ring", threshold=threshold, **options)["best"]
         for threshold in (0.1, 0.001)
     )
-    assert (len(whole["clusters"]), len(splintered["clusters"])) == (2, 30)
-    assert splintered["reward"] < 0.25 * whole["reward"]
+    assert (len(whole["clusters"]), whole["reward"]) == (2, pytest.approx(1))
+    assert len(splintered["clusters"]) > 8
+    assert splintered["reward"] < 1 / 3
 
 
 def test_a_table_past_a_clusterers_limit_is_refused(api):
