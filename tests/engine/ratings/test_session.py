@@ -7,6 +7,7 @@ from benchmarks.ratings.analysts import Analyst, ari
 from benchmarks.ratings.tasks import planted
 from clustune.engine.answers import ClusterRemark, ColumnRemark, Preference, RowPair, Skip, Stars
 from clustune.engine.assignment import assign
+from clustune.engine.ratings.outlook import outlook
 from clustune.engine.run import Run
 from tests.engine.problems import category, cluster, customers, define, number, numbers
 from tests.engine.ratings.rig import GROUPINGS, Session, ids_of
@@ -86,6 +87,12 @@ def test_the_outlook_settles_as_answers_agree():
     outlook = session.rate(GROUPINGS[2], 6).now.outlook
     assert outlook.settled > 0.9
     assert not outlook.more_answers_help
+
+
+def test_a_result_that_nobody_liked_is_not_just_called_settled():
+    shown = Session().shown
+    lukewarm = [Stars(shown, rating) for rating in (1, 2, 3, 2, 3)]
+    assert "which column matters" in outlook(0.9, lukewarm, False, []).advice
 
 
 @pytest.mark.parametrize("rating", [1, 3, 5])

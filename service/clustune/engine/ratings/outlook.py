@@ -9,6 +9,7 @@ SETTLED = 0.8
 FEWEST_ANSWERS = 5
 """With fewer, the agreement says more about the table than about the analyst."""
 FLAT_AFTER = 4
+LUKEWARM = 3
 
 
 def outlook(
@@ -27,6 +28,11 @@ def outlook(
         advice = "No distinct clustering is left to show. Try another k or other columns."
     elif flat:
         advice = "Every rating is the same, which says little. Compare two clusterings instead."
+    elif not more and ratings and max(ratings) <= LUKEWARM:
+        advice = (
+            "The result has settled, though nothing was rated highly. "
+            "If it is not what you want, say which column matters."
+        )
     elif not more:
         advice = "The result has settled. More answers are unlikely to change it much."
     elif len(told) >= 15:

@@ -33,7 +33,8 @@ class Sample:
         self.k_is_open = problem.definition.k_source in ("silhouette", "graph")
         largest = min(max(self.k + 2, 6), LARGEST_CHOSEN_K) if self.k_is_open else self.k
         self.ks = range(2 if self.k_is_open else self.k, max(largest, self.k) + 1)
-        reach = len(rows) // 16 if self.options.clusterer in GRAPH_CLUSTERERS else self.ks[-1]
+        # A graph clusterer measures every pair of rows, at about the cost of n / 16 centres.
+        reach = len(rows) / 16 if self.options.clusterer in GRAPH_CLUSTERERS else self.ks[-1]
         terms = len(rows) * (self.points.feature_count + self.points.centre_width / 64) * reach
         self.effort = min(FULL_EFFORT_TERMS / terms, 1.0)
 
