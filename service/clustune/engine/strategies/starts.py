@@ -29,16 +29,27 @@ def first_beam(task: Task, rng: np.random.Generator) -> list[Move]:
 def inherited_starts(
     task: Task, states: Sequence[Clustering], rng: np.random.Generator
 ) -> list[Move]:
-    """One start for each earlier state, brought to k centres. Each comes plain and steered, since
-    k-means can slide away from centres that suited other rows."""
+    """One start for each earlier state, in order and brought to k centres, and then more.
+
+    k-means slides away from centres that suited other rows, so all but the first are steered:
+    hard, which holds their partitions, and then softly, with room for other columns.
+    """
     moves = []
     for state in states:
         largest = np.sort(np.argsort(-state.sizes, kind="stable")[: task.k])
         given = state.centres[largest]
         centres = seed_centres(task.points, state.weights, task.k, task.p, rng, given)
         moves.append(Move(state.weights, centres))
-    steered = [move._replace(steering=Steering.draw(rng, 2, 12)) for move in moves]
-    return [*moves[:1], *steered, *moves[1:]]
+    held = [
+        move._replace(steering=Steering.draw(rng, 5, 30)) for move in (*moves[1:], *moves[:1] * 3)
+    ]
+    loosened = [
+        Move(
+            0.8 * move.weights + 0.2 * task.equal_weights, move.centres, steering=Steering.draw(rng)
+        )
+        for move in moves
+    ]
+    return [*moves[:1], *held, *loosened]
 
 
 def _informed_starts(task: Task, labels: Ints, rng: np.random.Generator) -> list[Move]:
