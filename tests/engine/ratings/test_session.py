@@ -105,6 +105,15 @@ def test_equal_ratings_bring_new_proposals_and_the_advice_to_compare(rating):
     assert "Compare two clusterings" in session.now.outlook.advice
 
 
+@pytest.mark.parametrize("which", range(3))
+def test_a_session_follows_an_analyst_who_drifts_to_another_grouping(which):
+    session, unsure = Session().rate(GROUPINGS[which - 1], 12), False
+    for _ in range(10):
+        unsure |= session.rate(GROUPINGS[which], 1).now.outlook.more_answers_help
+    assert unsure
+    assert session.score(GROUPINGS[which]) > 0.95
+
+
 def test_a_session_recovers_from_contradictions():
     session = Session()
     first, second = (session.clustering(groups) for groups in GROUPINGS[:2])

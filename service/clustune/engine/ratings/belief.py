@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -19,7 +21,33 @@ from clustune.engine.rewards import InformationGain
 PARTICLES = 96
 CHANGED_MIND = 0.1
 """The prior probability that inherited answers no longer apply."""
+DRIFT = 0.002
+"""The prior odds that the wanted grouping, or the scale, changed at one of these moments."""
+ANSWERS_AGO = (10, 5, 2)
+_SCALE_PRIOR = np.exp(scales.LOG_PRIOR)
 _LOG_STARS, _LOG_PREFERENCES = np.log(scales.STARS), np.log(scales.PREFERENCES)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The log-likelihood of some answers, before the analysts' scales are integrated out."""
+
+    remarks: Floats
+    """[hypothesis]"""
+    judgements: dict[str, Floats32]
+    """By analyst: [hypothesis, scale]"""
+
+    def __add__(self, other: "Tally") -> "Tally":
+        own, others = self.judgements, other.judgements
+        shared = {analyst: own[analyst] + others[analyst] for analyst in own if analyst in others}
+        return Tally(self.remarks + other.remarks, own | others | shared)
+
+    def log_likelihood(self) -> Floats:
+        total = self.remarks.copy()
+        for by_scale in self.judgements.values():
+            peak = by_scale.max(axis=1, keepdims=True)
+            total += np.log((np.exp(by_scale - peak) * _SCALE_PRIOR).sum(axis=1)) + peak[:, 0]
+        return total
 
 
 class Evidence:
@@ -42,30 +70,23 @@ class Evidence:
 
         return self._extended(heard.digest, work_out).astype(np.float32)
 
-    def weigh(self, log: Sequence[Heard]) -> tuple[Floats, Floats32]:
-        """Each hypothesis's log-likelihood, and [hypothesis, scale] for whoever judged last."""
-        total = np.zeros(len(self.pool))
-        untried = np.tile(scales.LOG_PRIOR, (len(self.pool), 1))
-        analysts: defaultdict[str, Floats32] = defaultdict(untried.copy)
-        last = untried
+    def tally(self, log: Sequence[Heard]) -> Tally:
+        remarks = np.zeros(len(self.pool))
+        shape = len(self.pool), len(scales.LOG_PRIOR)
+        judgements: defaultdict[str, Floats32] = defaultdict(lambda: np.zeros(shape, np.float32))
         for heard in log:
             answer = heard.answer
             if isinstance(answer, Stars):
-                last = analysts[answer.analyst]
-                last += _LOG_STARS[answer.rating - 1][scales.steps(self.likeness(heard)[0])]
+                step = scales.steps(self.likeness(heard)[0])
+                judgements[answer.analyst] += _LOG_STARS[answer.rating - 1][step]
             elif isinstance(answer, Preference):
-                last, lead = (
-                    analysts[answer.analyst],
-                    scales.lead(*scales.steps(self.likeness(heard))),
-                )
-                last += _LOG_PREFERENCES[scales.TIE if answer.tie else scales.BETTER][lead]
+                lead = scales.lead(*scales.steps(self.likeness(heard)))
+                outcome = scales.TIE if answer.tie else scales.BETTER
+                judgements[answer.analyst] += _LOG_PREFERENCES[outcome][lead]
             elif not isinstance(answer, Skip):
                 chances = partial(remark_chances, answer, self.sample, self.pool)
-                total += np.log(self._extended(-heard.digest, chances))
-        for by_scale in analysts.values():
-            peak = by_scale.max(axis=1, keepdims=True)
-            total += np.log(np.exp(by_scale - peak).sum(axis=1)) + peak[:, 0]
-        return total, last
+                remarks += np.log(self._extended(-heard.digest, chances))
+        return Tally(remarks, dict(judgements))
 
     def _extended(self, key: int, work_out: Callable[[int], Floats]) -> Floats:
         known = self._known.get(key)
@@ -84,14 +105,17 @@ class Belief:
         self.sample, self.pool = evidence.sample, evidence.pool
         prior, log = _normalised(self.pool.log_prior), standing(log)
         if inherited := [heard for heard in log if heard.answer.inherited]:
-            informed = _normalised(self.pool.log_prior + evidence.weigh(inherited)[0])
+            informed = _normalised(self.pool.log_prior + evidence.tally(inherited).log_likelihood())
             prior = (1 - CHANGED_MIND) * informed + CHANGED_MIND * prior
-        likelihood, by_scale = evidence.weigh([h for h in log if not h.answer.inherited])
-        self.posterior = _normalised(np.log(prior + 1e-300) + likelihood)
+        own = [heard for heard in log if not heard.answer.inherited]
+        self.posterior, tally = _posterior(np.log(prior + 1e-300), evidence, own)
         self.which, counts = np.unique(self.draw(PARTICLES, 0.5), return_counts=True)
         self.mass = counts / PARTICLES
         self.particles = self.pool.partitions.take(self.which)
-        self.scale_chances = _normalised(by_scale[self.which].astype(np.float64))
+        by_scale = np.tile(scales.LOG_PRIOR.astype(np.float64), (len(self.which), 1))
+        if own and (judged := tally.judgements.get(own[-1].answer.analyst)) is not None:
+            by_scale += judged[self.which]
+        self.scale_chances = _normalised(by_scale)
         """[particle, scale], for the analyst who is likely to answer next."""
         self.label_share, self._gain = 0.0, None
         if (labels := self.sample.problem.labels) is not None:
@@ -118,6 +142,19 @@ class Belief:
         gains = np.array([self._gain(groups, int(last) + 1) for groups, last in pairs])
         mixed: Floats = self.label_share * gains + (1 - self.label_share) * agreement
         return mixed
+
+
+def _posterior(log_prior: Floats, evidence: Evidence, log: list[Heard]) -> tuple[Floats, Tally]:
+    """A mixture: all answers speak of one grouping, or only the latest few speak of this one."""
+    cuts = [0, *(len(log) - ago for ago in ANSWERS_AGO if ago < len(log)), len(log)]
+    stretches = [evidence.tally(log[start:stop]) for start, stop in pairwise(cuts)]
+    *before, whole = accumulate(stretches)
+    since = list(accumulate(reversed(stretches[1:])))[::-1]
+    logs = [log_prior + whole.log_likelihood()]
+    for earlier, later in zip(before, since, strict=True):
+        explained = np.logaddexp.reduce(log_prior + earlier.log_likelihood())
+        logs.append(np.log(DRIFT) + explained + log_prior + later.log_likelihood())
+    return _normalised(np.logaddexp.reduce(logs)), whole
 
 
 def _normalised(logs: Floats) -> Floats:
