@@ -16,8 +16,8 @@ from fastapi import FastAPI
 from clustune.api.application import create_api
 from clustune.api.guard import is_loopback
 from clustune.engine.threads import set_threads
-from clustune.engine.warmup import warm_up
 from clustune.errors import InvalidInputError
+from clustune.jobs.compiling import Compiler
 from clustune.jobs.kinds import KINDS
 from clustune.jobs.queue import Queue
 from clustune.jobs.worker import Worker
@@ -25,8 +25,6 @@ from clustune.ops import tokens
 from clustune.ops.service import Service
 from clustune.ops.startup import open_database
 from clustune.settings import Settings
-from clustune.tables import read_table
-from clustune.tables.demo import demo_rows
 
 log = logging.getLogger(__name__)
 
@@ -47,25 +45,18 @@ def connect(settings: Settings) -> tuple[Service, Queue]:
 @contextmanager
 def _running(service: Service, queue: Queue, *, with_worker: bool) -> Iterator[None]:
     set_threads(service.settings.threads)
-    threading.Thread(target=_compile, args=(service,), name="clustune-compile", daemon=True).start()
+    compiler = Compiler(service)
+    compiler.start()
     worker = Worker(service, queue, KINDS)
     if with_worker:
         worker.start()
     try:
         yield
     finally:
+        compiler.stop()
         worker.stop()
         queue.close()
         service.database.close()
-
-
-def _compile(service: Service) -> None:
-    try:
-        read_table(demo_rows()).columns()  # Arrow loads much of itself on first use.
-        warm_up()
-    except Exception:
-        log.exception("compiling ahead failed; the first search will compile instead")
-    service.compiled = True
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
