@@ -10,10 +10,10 @@ ENDLESS = {"label": "segment", "budget": 1_000_000}
 
 
 def fill_both_slots(team, dataset_id):
-    team.rig.turn_on("hold")
+    team.rig.turn_on("hold-stubbornly")  # Else a filler would give up its slot to a rater.
     fillers = [team.api.start(dataset_id, **ENDLESS) for _ in range(2)]
     eventually(lambda: all(map(team.rig.is_holding, fillers)))
-    team.rig.turn_off("hold")
+    team.rig.turn_off("hold-stubbornly")
     return fillers
 
 

@@ -1,6 +1,7 @@
 """What became of each cluster between two versions of a table."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -125,7 +126,7 @@ def _shifts(versions: Succession, was: Floats32, now: Floats32) -> list[Shift]:
     space, offsets = versions.problem.space, versions.points.offsets
     gaps, numbers = np.abs(now - was), len(space.numbers)
     slots = [*range(numbers)]
-    slots += [int(a + gaps[a:b].argmax()) for a, b in zip(offsets[:-1], offsets[1:], strict=True)]
+    slots += [int(a + gaps[a:b].argmax()) for a, b in pairwise(offsets)]
     parts = versions.weights ** (1 / versions.p) * gaps[slots]
     shifts = []
     for at in np.argsort(-parts, kind="stable")[:MOST_SHIFTS].tolist():
