@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy  # It loads `scipy.optimize`, which is slow to import, on first use.
+from scipy.optimize import linear_sum_assignment
 
 from clustune.engine.arrays import Floats
 from clustune.engine.clustering import Clustering
@@ -106,6 +106,6 @@ def _overlap(before: Clustering, after: Clustering) -> Floats:
 
 
 def _best_matches(overlap: Floats) -> tuple[list[int], list[int]]:
-    before, after = scipy.optimize.linear_sum_assignment(overlap, maximize=True)
+    before, after = linear_sum_assignment(overlap, maximize=True)
     shared = overlap[before, after] > 0
     return before[shared].tolist(), after[shared].tolist()

@@ -3,8 +3,9 @@
 from functools import cached_property
 
 import numpy as np
-import scipy  # Its parts load on first use.
 from numpy.typing import NDArray
+from scipy.cluster.hierarchy import linkage
+from scipy.sparse.csgraph import connected_components
 
 from clustune.engine.arrays import Floats, Floats32, Ints, Mask, Rows
 from clustune.engine.compiled import kernel
@@ -126,14 +127,14 @@ class Dependence:
         strengths = [0.0] * len(columns)
         noise = 2 / np.sqrt(self.rows)
         apart = 1 - association[np.triu_indices(len(columns), 1)]
-        for left, right, height, _ in scipy.cluster.hierarchy.linkage(apart, "average"):
+        for left, right, height, _ in linkage(apart, "average"):
             strength = np.log(1 - height + noise)
             for child in (int(left), int(right)):
                 lasts = (strengths[child] - strength) * np.log2(len(members[child]))
                 worth[members[child]] = min(lasts / 2, 0.9)
             members.append(tuple(sorted(members[int(left)] + members[int(right)])))
             strengths.append(strength)
-        count, component = scipy.sparse.csgraph.connected_components(significant, directed=False)
+        count, component = connected_components(significant, directed=False)
         for at in range(count):
             inside = tuple(np.flatnonzero(component == at).tolist())
             worth[inside] = min(np.log2(len(inside)) / 2, 1.0)

@@ -1,7 +1,7 @@
 """Spectral clustering, which finds groupings that follow chains of near neighbours."""
 
 import numpy as np
-import scipy
+from scipy.sparse import csr_array
 
 from clustune.engine.arrays import Floats, Ints
 from clustune.engine.distance import distances
@@ -22,9 +22,7 @@ class NeighbourGraph:
         apart = distances(points, weights, points.as_centres(np.arange(rows)), p)
         nearest = np.argpartition(apart, neighbours, axis=1)[:, : neighbours + 1]
         starts = np.arange(rows + 1) * (neighbours + 1)
-        links = scipy.sparse.csr_array(
-            (np.ones(nearest.size), nearest.ravel(), starts), (rows, rows)
-        )
+        links = csr_array((np.ones(nearest.size), nearest.ravel(), starts), (rows, rows))
         links = links + links.T
         self._walk = (links / links.sum(axis=1)[:, None]).tocsr()
 
