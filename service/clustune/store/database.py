@@ -20,6 +20,7 @@ Row: TypeAlias = sa.Row[*tuple[Any, ...]]
 
 _SQLITE_PRAGMAS = (
     "busy_timeout = 60000",
+    "page_size = 16384",  # Stores a large table sooner. It takes effect only before WAL is set.
     "journal_mode = WAL",
     "foreign_keys = ON",
     f"journal_size_limit = {64 * 2**20}",

@@ -4,7 +4,7 @@ Field `v3` holds the values of the fourth column, and `w3`, if present, its cell
 Names and rules are in the `TableInfo`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ def split(columns: Sequence[TypedColumn], rows: int) -> Iterator[list[TypedColum
         yield [column.slice(start, rows) for column in columns]
 
 
-def pack(columns: Sequence[TypedColumn], rows: int) -> Iterator[bytes]:
+def pack(columns: Sequence[TypedColumn], rows: int) -> Generator[bytes]:
     fields = {f"v{i}": column.values for i, column in enumerate(columns)}
     fields |= {f"w{i}": c.written for i, c in enumerate(columns) if c.written is not None}
     whole = pa.table(fields)

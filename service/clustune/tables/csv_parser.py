@@ -4,8 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import dataclass
 from typing import BinaryIO, TextIO
 
@@ -15,6 +13,7 @@ from pyarrow import csv as arrow_csv
 
 from clustune.errors import InvalidInputError
 from clustune.schemas.tables import ReadOptions
+from clustune.tables.ahead import one_ahead
 from clustune.tables.cells import counted, quoted
 from clustune.tables.grid import footer_question
 from clustune.tables.header import Header
@@ -63,12 +62,7 @@ class Parser:
         return [f"Skipped {counted(len(self.remarks), 'line')} at the end."] * bool(self.remarks)
 
     def blocks(self) -> Iterator[pa.Table]:
-        """Each block is parsed while the caller works on the one before."""
-        with closing(self._blocks()) as blocks, ThreadPoolExecutor(1) as pool:
-            coming = pool.submit(next, blocks, None)
-            while (block := coming.result()) is not None:
-                coming = pool.submit(next, blocks, None)
-                yield block
+        return one_ahead(self._blocks())
 
     def _blocks(self) -> Generator[pa.Table]:
         size = min(max(_BLOCK_SIZE, _BLOCK_SIZE_PER_COLUMN * self.width), _LARGEST_BLOCK)

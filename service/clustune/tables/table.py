@@ -18,6 +18,7 @@ from clustune.schemas.tables import (
     TableInfo,
 )
 from clustune.tables import chunks, usefulness
+from clustune.tables.ahead import one_ahead
 from clustune.tables.cells import (
     TIMESTAMP,
     RawTable,
@@ -93,7 +94,7 @@ class Table:
 
     def chunks(self) -> Iterator[bytes]:
         """The stored form, which `StoredTable` reads with `info`."""
-        return chunks.pack(list(self._columns.values()), self.info.chunk_rows)
+        return one_ahead(chunks.pack(list(self._columns.values()), self.info.chunk_rows))
 
     def batches(self) -> Iterator[list[TypedColumn]]:
         return chunks.split(list(self._columns.values()), self.info.chunk_rows)
