@@ -1,5 +1,6 @@
 """Puts the layers together as the two kinds of process: the server and the worker."""
 
+import gc
 import logging
 import signal
 import socket
@@ -112,6 +113,8 @@ def _tune_interpreter() -> None:
     # A request gives up the GIL at every query, and by default waits 5 ms each time to get it
     # back from a search.
     sys.setswitchinterval(0.0002)
+    # A full collection walks every search's Q-values with all requests stopped, and finds little.
+    gc.set_threshold(*gc.get_threshold()[:2], 2_000)
 
 
 def serve(settings: Settings) -> None:
