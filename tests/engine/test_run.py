@@ -1,11 +1,14 @@
 """Where a search is cut into slices, and on how many threads it runs, never changes its path."""
 
+import gc
 import os
+import weakref
 from typing import get_args
 
 import numpy as np
 import pytest
 
+from clustune.engine.answers import Stars
 from clustune.engine.journal import q_values, visited_states
 from clustune.engine.options import StrategyName
 from clustune.engine.run import Run
@@ -69,3 +72,19 @@ def test_a_slice_ends_when_it_is_told_to_and_has_a_result():
     assert progress.status == "running"
     assert 0 < progress.evaluations < 100
     assert progress.best.reward == progress.improvements[-1][1]
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_a_dropped_run_frees_its_table_without_the_collector(labelled):
+    def searched_table():
+        problem = noisy_problem() if labelled else define(customers(300)[0], None, k=3)
+        run = Run(problem)
+        run.advance(problem.default_budget, [Stars(run.advance(300).best, 4)])
+        return weakref.ref(problem.points)
+
+    searched_table()  # Compiling leaves cycles of its own.
+    gc.disable()
+    try:
+        assert searched_table()() is None
+    finally:
+        gc.enable()

@@ -84,10 +84,8 @@ def _edited(shop: Workshop, remark: ClusterRemark) -> Hypothesis:
     sample, shown, inside = shop.sample, remark.clustering, members(remark, remark.cluster)
     groups = in_order_of_appearance(shown.assignments)
     weights = shown.weights
-    if shop.belief is not None:
-        weights = (
-            weights + shop.belief.pool[shop.belief.draw(1, shop.rng.random())[0]].weights
-        ) / 2
+    if (belief := shop.reward.belief) is not None:
+        weights = (weights + belief.pool[belief.draw(1, shop.rng.random())[0]].weights) / 2
     edited, own = Hypothesis(groups, weights, SUGGESTED), int(groups[inside.argmax()])
     if remark.remark == "split":
         edited = edited._replace(groups=_split(shop, edited, inside))

@@ -95,7 +95,7 @@ class RatedSearch:
         shop = Workshop(sample, allowed, budget - self.ledger.evaluations, len(self.rounds))
         if self.rounds:
             news = log[-1:]
-            shop.belief = Belief(evidence, log)
+            shop.reward.belief = Belief(evidence, log)
         else:
             news = log[-MOST_INHERITED:]
             shop.made += [Hypothesis(rival.assignments, rival.weights, 3.0) for rival in rivals]
@@ -106,10 +106,10 @@ class RatedSearch:
             growth.follow(shop, heard.answer)
         if news:
             pool.add(shop.made)
-            shop.made, shop.belief = [], Belief(evidence, log)
-            growth.grow(shop, shop.belief)
+            shop.made, shop.reward.belief = [], Belief(evidence, log)
+            growth.grow(shop, shop.reward.belief)
             pool.add(shop.made)
-        shop.report_to(self.ledger, shop.belief or Belief(evidence, log))
+        shop.report_to(self.ledger, shop.reward.belief or Belief(evidence, log))
 
     def _findings(
         self, answers: Sequence[Answer], log: list[Heard], rivals: dict[Clustering, Clustering]

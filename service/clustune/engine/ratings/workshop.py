@@ -1,6 +1,7 @@
 """One round's means of making hypotheses: a search of its own, within an allowance."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,6 +22,19 @@ from clustune.engine.strategies import strategy_for
 from clustune.engine.task import Task
 
 
+@dataclass
+class BeliefReward:
+    """Not a method of the workshop, where it would form a cycle that keeps the table in memory."""
+
+    sample: Sample
+    belief: Belief | None = None
+
+    def __call__(self, assignments: Ints, _k: int) -> float:
+        if self.belief is None:
+            return 0.0
+        return float(self.belief.rewards(self.sample.partitions([assignments]))[0])
+
+
 class Workshop:
     """Every answer changes the reward, so no round inherits the Q-values of the last."""
 
@@ -28,9 +42,9 @@ class Workshop:
         self.sample, self.allowed, self._allowance = sample, allowed, allowance
         self.rng = np.random.default_rng([sample.options.seed, round_])
         seed = int(self.rng.integers(2**62))
-        self.search = new_search(sample.problem, sample.points, self._reward, seed)
+        self.reward = BeliefReward(sample)
+        self.search = new_search(sample.problem, sample.points, self.reward, seed)
         self.search.allowed = None if allowed.all() else allowed.astype(np.float64)
-        self.belief: Belief | None = None
         self.reached: list[State] = []
         self.made: list[Hypothesis] = []
 
@@ -104,12 +118,7 @@ class Workshop:
         groups, weights = hypothesis.groups, obeying(hypothesis.weights, self.allowed)
         centres = self.sample.means(groups)
         key = state_key(weights, groups, len(centres), self.search.strategy.resolution)
-        return State(weights, centres, groups, self._reward(groups, len(centres)), True, key)
-
-    def _reward(self, assignments: Ints, _k: int) -> float:
-        if self.belief is None:
-            return 0.0
-        return float(self.belief.rewards(self.sample.partitions([assignments]))[0])
+        return State(weights, centres, groups, self.reward(groups, len(centres)), True, key)
 
     def report_to(self, ledger: Search, belief: Belief) -> None:
         """Enter the round's visits and Q-values in the session's search, which is journalled."""
