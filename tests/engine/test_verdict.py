@@ -29,7 +29,7 @@ def test_shuffled_labels_are_no_better_than_equal_weights(seed):
     assert not verdict.better_than_equal_weights
     assert "no better than equal weights" in verdict.summary
     assert verdict.searched_gain > verdict.held_out_gain
-    assert abs(verdict.held_out_gain) < 0.12  # chance, on 40 held-out rows a fold
+    assert abs(verdict.held_out_gain) < 0.05
 
 
 def test_groups_that_equal_weights_find_too_are_no_credit_to_the_search():
