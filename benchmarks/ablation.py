@@ -15,12 +15,12 @@ import numpy as np
 
 from benchmarks import uci
 from benchmarks.search import MARKS, at_marks
-from clustune.engine.actions import KINDS
-from clustune.engine.options import Options
+from clustune.engine.base.options import Options
+from clustune.engine.base.threads import set_threads
 from clustune.engine.problem import Problem
 from clustune.engine.run import Run
-from clustune.engine.strategies.adaptive import Adaptive
-from clustune.engine.threads import set_threads
+from clustune.engine.search.actions import KINDS
+from clustune.engine.search.strategies.adaptive import Adaptive
 
 VARIANTS = ("Random actions", "Q-values without sweeping", "Q-values with sweeping")
 
@@ -53,7 +53,7 @@ def main():
     print("|---" * (len(MARKS) + 1) + "|")
     for variant, seeds in zip(VARIANTS, by_seed, strict=True):
         errors = seeds.std(axis=0, ddof=1) / len(seeds) ** 0.5
-        cells = map("{:.4f} ± {:.4f}".format, seeds.mean(axis=0), errors)
+        cells = map("{:.4f} ± {:.4f}".format, seeds.mean(axis=0), errors, strict=False)
         print(f"| {variant} | {' | '.join(cells)} |")
 
 

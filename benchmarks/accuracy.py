@@ -19,10 +19,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import uci
-from clustune.engine.evaluation import SIGNIFICANCE, Evaluation, paired_t_test
-from clustune.engine.options import Options, Plan
+from clustune.engine.base.options import Options, Plan
+from clustune.engine.base.threads import set_threads
+from clustune.engine.heldout.evaluation import SIGNIFICANCE, Evaluation, paired_t_test
 from clustune.engine.problem import Problem
-from clustune.engine.threads import set_threads
 
 FOLDS = 10
 WIDE_GAP = 3

@@ -6,7 +6,7 @@ Every method returns once the whole result is with the caller.
 import json
 import subprocess
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from clustune import Client
 from tests.calls import Api, ok
@@ -153,5 +153,5 @@ class Commands:
         self._run("delete", "dataset", dataset, "--force")
 
 
-Door: TypeAlias = Http | Python | Commands
+type Door = Http | Python | Commands
 DOORS = {door.name: door for door in (Http, Python, Commands)}

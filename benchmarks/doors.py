@@ -33,7 +33,7 @@ from benchmarks import synthetic
 from benchmarks.callers import DOORS, Door, UnmeasuredError
 from benchmarks.deployments import serve
 from benchmarks.synthetic import CLASSES, LABEL, SHAPES, Shape
-from clustune.engine.options import ClustererName, StrategyName
+from clustune.engine.base.options import ClustererName, StrategyName
 
 BUDGET, VARIANT_BUDGET = 1_000, 100
 VARIANTS = {

@@ -16,9 +16,9 @@ import numpy as np
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
-from clustune.engine.kmeans import kmeans
-from clustune.engine.points import Points
-from clustune.engine.threads import run_all, set_threads
+from clustune.engine.base.threads import run_all, set_threads
+from clustune.engine.kernels.kmeans import kmeans
+from clustune.engine.kernels.points import Points
 
 ITERATIONS = 10
 BEAM = 4

@@ -25,14 +25,14 @@ from benchmarks.ratings.__main__ import prepare
 from benchmarks.ratings.analysts import Analyst, ari
 from benchmarks.ratings.tasks import FAMILIES, planted
 from benchmarks.reuse import TABLES, shuffled_names
-from clustune.engine.changes import changes
-from clustune.engine.inheritance import inherit
-from clustune.engine.options import Options
+from clustune.engine.base.options import Options
 from clustune.engine.problem import Problem
-from clustune.engine.refresh import follow, successor
+from clustune.engine.refresh.changes import changes
+from clustune.engine.refresh.follow import follow, successor
+from clustune.engine.refresh.version_pair import VersionPair
+from clustune.engine.reuse.privacy import blurred
+from clustune.engine.reuse.reused import prepare_reuse
 from clustune.engine.run import Run
-from clustune.engine.sharing import blurred
-from clustune.engine.succession import Succession
 
 ANSWERS = 10
 RATED = ("planted", "stacked", "many", "plain")
@@ -44,7 +44,7 @@ class Rated:
     def __init__(self, case, seed, answers, experience=None):
         self.problem = problem = Problem.define(case.columns, None, Options(k=case.k, seed=seed))
         analyst = Analyst(case, problem.space.names, np.random.default_rng([seed, 1]))
-        run = Run(problem, experience and inherit(experience, problem, same_rows=False))
+        run = Run(problem, experience and prepare_reuse(experience, problem, same_rows=False))
         log, self.scores = [], []
         for turn in range(answers + 1):
             progress = run.advance(problem.default_budget, log)
@@ -131,9 +131,9 @@ def misleading(folder, seeds):
 
 def refreshed(old, best, columns, label):
     new = Problem.define(columns, label, old.options.model_copy(update={"k": old.k}))
-    versions = Succession(old, best, successor(old, new, True), same_rows=True)
+    versions = VersionPair(old, best, successor(old, new, True), same_rows=True)
     found = changes(versions, follow(versions))
-    return found.kept_share, any(fate.changes for fate in found.clusters)
+    return found.kept_share, any(course.changes for course in found.clusters)
 
 
 def labelled_refreshes(folder, seeds):

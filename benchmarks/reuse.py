@@ -13,9 +13,9 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks import uci
-from clustune.engine.inheritance import inherit
-from clustune.engine.options import Options
+from clustune.engine.base.options import Options
 from clustune.engine.problem import Problem
+from clustune.engine.reuse.reused import prepare_reuse
 from clustune.engine.run import Run
 
 TABLES = ("segment", "spambase", "pendigits", "letter", "vehicle", "credit.g")
@@ -42,15 +42,15 @@ def trial(columns, label, seed):
     rng = np.random.default_rng(seed)
     first, second = np.array_split(rng.permutation(len(label)), 2)
     problem = half(columns, label, second, seed)
-    full = inherit(experience_of(half(columns, label, first, seed)), problem, same_rows=False)
+    full = prepare_reuse(experience_of(half(columns, label, first, seed)), problem, same_rows=False)
     wrong = experience_of(half(shuffled_names(columns, rng), label, first, seed))
-    inheritances = (
+    experiences = (
         None,
         full,
         replace(full, states=[], q_advantages=[]),
-        inherit(wrong, problem, same_rows=False),
+        prepare_reuse(wrong, problem, same_rows=False),
     )
-    curves = [Run(problem, each).advance(BUDGET).improvements for each in inheritances]
+    curves = [Run(problem, each).advance(BUDGET).improvements for each in experiences]
     goal = 0.98 * curves[0][-1][1]
     needed = [next((at for at, gain in curve if gain >= goal), BUDGET) for curve in curves]
     return needed, [curve[-1][1] for curve in curves]

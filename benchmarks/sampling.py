@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from benchmarks import synthetic
-from clustune.engine.options import Options
+from clustune.engine.base.options import Options
 from clustune.engine.problem import Problem
 from clustune.engine.run import Run
 from clustune.tables import read_table
@@ -38,7 +38,7 @@ def main():
     )
     print("| Searched on | Gain | Seconds |\n|---|---|---|")
     search("A sample, then all rows", problem, arguments.budget)
-    with patch("clustune.engine.labelled.search_rows", return_value=None):
+    with patch("clustune.engine.by_label.session.search_rows", return_value=None):
         search("All rows", problem, arguments.budget)
 
 

@@ -21,9 +21,9 @@ from sklearn.preprocessing import minmax_scale
 from threadpoolctl import threadpool_limits
 
 from benchmarks import deployments, uci
-from clustune.engine.options import Options, StrategyName
+from clustune.engine.base.options import Options, StrategyName
+from clustune.engine.measures.rewards import InformationGain
 from clustune.engine.problem import Problem
-from clustune.engine.rewards import InformationGain
 
 MARKS = (30, 100, 300, 1_000)
 PEER = "Optuna CMA-ES + scikit-learn"

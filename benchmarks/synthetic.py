@@ -15,8 +15,8 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv, parquet
 
-from clustune.tables.cells import RawColumn
-from clustune.tables.export import as_given, export_rows
+from clustune.tables.base.cells import RawColumn
+from clustune.tables.write.export import as_given, export_rows
 
 LABEL = "label"
 CLASSES = 8

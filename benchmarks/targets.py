@@ -37,7 +37,7 @@ from sklearn.preprocessing import minmax_scale
 import clustune
 from benchmarks import synthetic, uci
 from benchmarks.deployments import serve, shared_servers, upload
-from clustune.engine.options import Options
+from clustune.engine.base.options import Options
 from clustune.engine.problem import Problem
 from clustune.engine.run import Run
 from clustune.store.migrate import MIGRATIONS

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from clustune.engine.columns import CategoryColumn, Column
+from clustune.engine.base.columns import CategoryColumn, Column
 from clustune.tables import Table, read_table
 
 PAPER_TABLES = (

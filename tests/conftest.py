@@ -6,8 +6,8 @@ from contextlib import ExitStack
 import pytest
 
 from clustune.jobs.queue import Queue
-from clustune.ops.service import Service
-from clustune.ops.startup import migrate_database, open_database
+from clustune.ops.runtime.service import Service
+from clustune.ops.runtime.startup import migrate_database, open_database
 from clustune.settings import Settings
 from tests.calls import Api
 from tests.servers import Postgres, Redis, server_thread

@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.ratings import sessions
 from benchmarks.ratings.analysts import ANALYSTS
 from benchmarks.ratings.tasks import FAMILIES
-from clustune.engine.threads import set_threads
+from clustune.engine.base.threads import set_threads
 from clustune.engine.warmup import warm_up
 
 MARKS = (5, 10, 20)

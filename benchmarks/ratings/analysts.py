@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from clustune.engine.answers import ClusterRemark, ColumnRemark, Preference, RowPair, Stars
-from clustune.engine.columns import NumberColumn
+from clustune.engine.base.answers import ClusterRemark, ColumnRemark, Preference, RowPair, Stars
+from clustune.engine.base.columns import NumberColumn
 
 NOISE = 0.5
 

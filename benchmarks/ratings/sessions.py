@@ -7,10 +7,10 @@ import optuna
 from sklearn.cluster import KMeans
 
 from benchmarks.ratings.analysts import Analyst, ari
-from clustune.engine.columns import NumberColumn
-from clustune.engine.options import Options
+from clustune.engine.base.columns import NumberColumn
+from clustune.engine.base.options import Options
+from clustune.engine.base.progress import Outlook
 from clustune.engine.problem import Problem
-from clustune.engine.progress import Outlook
 from clustune.engine.run import Run
 
 

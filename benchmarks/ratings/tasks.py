@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from benchmarks import uci
 from benchmarks.ratings.analysts import ari
-from clustune.engine.columns import CategoryColumn, NumberColumn
+from clustune.engine.base.columns import CategoryColumn, NumberColumn
 
 load = cache(uci.load)
 

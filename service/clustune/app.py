@@ -16,15 +16,15 @@ from fastapi import FastAPI
 
 from clustune.api.application import create_api
 from clustune.api.guard import is_loopback
-from clustune.engine.threads import set_threads
+from clustune.engine.base.threads import set_threads
 from clustune.errors import InvalidInputError
 from clustune.jobs.compiling import Compiler
 from clustune.jobs.kinds import KINDS
 from clustune.jobs.queue import Queue
 from clustune.jobs.worker import Worker
-from clustune.ops import tokens
-from clustune.ops.service import Service
-from clustune.ops.startup import open_database
+from clustune.ops.runtime import tokens
+from clustune.ops.runtime.service import Service
+from clustune.ops.runtime.startup import open_database
 from clustune.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import combinations
 from pathlib import Path
-from typing import BinaryIO, TypeAlias, cast, get_args
+from typing import BinaryIO, cast, get_args
 
 from clustune.errors import InvalidInputError
 from clustune.schemas.tables import ExportFormat
 from clustune.sources import FilePath
 
-Target: TypeAlias = FilePath | BinaryIO
+type Target = FilePath | BinaryIO
 
 
 @contextmanager

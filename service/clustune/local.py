@@ -11,21 +11,15 @@ from typing import Any, BinaryIO
 
 from pydantic import RootModel
 
-from clustune.engine.threads import set_threads
-from clustune.ops import (
-    clusterings,
-    datasets,
-    explanations,
-    exports,
-    feedback,
-    leases,
-    models,
-    search,
-    sessions,
-)
-from clustune.ops.service import Service
-from clustune.ops.startup import open_database
-from clustune.ops.versions import Upload
+from clustune.engine.base.threads import set_threads
+from clustune.ops import feedback
+from clustune.ops.datasets import datasets
+from clustune.ops.datasets.storage import Upload
+from clustune.ops.results import clusterings, explanations, exports, models
+from clustune.ops.runtime.service import Service
+from clustune.ops.runtime.startup import open_database
+from clustune.ops.sessions import search, sessions
+from clustune.ops.slices import leases
 from clustune.progress import finish
 from clustune.schemas.clusterings import ClusterChange, Clustering, ClusterSummary, Proposal
 from clustune.schemas.datasets import Dataset
@@ -34,7 +28,7 @@ from clustune.schemas.sessions import NewSession, Session
 from clustune.schemas.tables import ExportFormat, ReadOptions
 from clustune.settings import Settings
 from clustune.sources import Data, checked, opened
-from clustune.tables.workbook_writer import check_fits
+from clustune.tables.write.workbook_writer import check_fits
 
 _ADDED_COLUMNS = 3
 

@@ -5,15 +5,15 @@ from typing import Self, Unpack
 import orjson
 from pydantic import ValidationError
 
-from clustune.engine import model as engine
+from clustune.engine.predict import model as engine
 from clustune.errors import InvalidInputError
 from clustune.files import Target, check_apart, format_of, replacing
 from clustune.schemas.predictions import Prediction
 from clustune.schemas.tables import ColumnRule, ExportFormat, ReadOptions
 from clustune.sources import Data, FilePath, Reading, checked, describe, open_file, opened
 from clustune.tables import Limits, read_columns
-from clustune.tables.assigned import export_assigned, prediction_fields
-from clustune.tables.formats import read_cells
+from clustune.tables.read.formats import read_cells
+from clustune.tables.write.assigned import export_assigned, prediction_fields
 
 
 class _Stored(engine.Model, frozen=True):

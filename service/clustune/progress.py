@@ -4,20 +4,19 @@ import sys
 import time
 from collections.abc import Generator, Iterable
 from contextlib import closing
-from typing import TypeVar
 
 from clustune.errors import ClustuneError
 from clustune.schemas.evaluations import Trials
 from clustune.schemas.sessions import Session
-
-Job = TypeVar("Job", bound=Session | Trials)
 
 
 class JobFailedError(ClustuneError):
     """A session, an evaluation or a verdict failed on the server."""
 
 
-def finish(states: Iterable[Job], bar: bool | None = None, timeout: float | None = None) -> Job:
+def finish[Job: Session | Trials](
+    states: Iterable[Job], bar: bool | None = None, timeout: float | None = None
+) -> Job:
     """The last of a job's states. By default there is a bar in a terminal and in a notebook."""
     if bar is None:
         bar = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
@@ -31,7 +30,7 @@ def finish(states: Iterable[Job], bar: bool | None = None, timeout: float | None
     return job
 
 
-def _drawn(states: Iterable[Job]) -> Generator[Job, None, None]:
+def _drawn[Job: Session | Trials](states: Iterable[Job]) -> Generator[Job]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 

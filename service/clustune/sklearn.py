@@ -7,12 +7,12 @@ from typing import Any, ClassVar, Self, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from clustune.engine.clustering import Clustering
-from clustune.engine.columns import CategoryColumn, Column, NumberColumn
-from clustune.engine.distance import distances
-from clustune.engine.model import Model
-from clustune.engine.options import ClustererName, Options, StrategyName
-from clustune.engine.points import Points
+from clustune.engine.base.clustering import Clustering
+from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn
+from clustune.engine.base.options import ClustererName, Options, StrategyName
+from clustune.engine.kernels.distance import distances
+from clustune.engine.kernels.points import Points
+from clustune.engine.predict.model import Model
 from clustune.engine.problem import Problem
 from clustune.engine.run import Run
 from clustune.frames import is_missing, to_parquet

@@ -13,14 +13,12 @@ from dataclasses import dataclass
 from datetime import date, time, timedelta
 from decimal import Decimal
 from pathlib import Path
-from typing import IO, Any, BinaryIO, Literal, Protocol, TypeAlias, TypedDict, TypeVar, cast
+from typing import IO, Any, BinaryIO, Literal, Protocol, TypedDict, cast
 
 from pydantic import BaseModel, ValidationError
 
 from clustune.errors import InvalidInputError
 from clustune.schemas.tables import ColumnOptions, DateOrder, DecimalMark, FileFormat
-
-Checked = TypeVar("Checked", bound=BaseModel)
 
 
 class Frame(Protocol):
@@ -30,8 +28,8 @@ class Frame(Protocol):
     def columns(self) -> Any: ...
 
 
-FilePath: TypeAlias = str | os.PathLike[str]
-Data: TypeAlias = FilePath | IO[bytes] | Frame | Sequence[Mapping[str, Any]] | Mapping[str, Any]
+type FilePath = str | os.PathLike[str]
+type Data = FilePath | IO[bytes] | Frame | Sequence[Mapping[str, Any]] | Mapping[str, Any]
 
 
 class Reading(TypedDict, total=False):
@@ -133,7 +131,7 @@ def _plain_numpy(value: Any) -> Any:
     return float(str(value)) if kind == "f" else value.tolist()
 
 
-def checked(model: type[Checked], fields: Mapping[str, object]) -> Checked:
+def checked[Checked: BaseModel](model: type[Checked], fields: Mapping[str, object]) -> Checked:
     """Keyword arguments as a wire model, where no server is there to check them."""
     try:
         return model.model_validate_json(to_json(fields))

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from clustune.api.application import routes
-from clustune.ops import tokens
+from clustune.ops.runtime import tokens
 from tests.calls import Api, customers, ok, refused
 from tests.servers import eventually
 

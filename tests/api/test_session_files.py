@@ -4,7 +4,7 @@ from operator import getitem
 
 import pytest
 
-from clustune.ops.session_format import MOST_BYTES
+from clustune.ops.reuse.session_format import MOST_BYTES
 from tests.api.test_reuse import rate
 from tests.calls import customers, ok, refused
 

@@ -10,8 +10,8 @@ import pytest
 from clustune import Client, ClustuneError
 from clustune.client import AccessError, NoServerError
 from clustune.errors import InvalidInputError, UnavailableError
-from clustune.ops import tokens
-from clustune.ops.startup import open_database
+from clustune.ops.runtime import tokens
+from clustune.ops.runtime.startup import open_database
 from clustune.settings import Settings
 from tests.calls import FEATURES, customers
 from tests.servers import server_thread

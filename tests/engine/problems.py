@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from clustune.engine.base.clustering import Clustering
+from clustune.engine.base.columns import CategoryColumn, NumberColumn
+from clustune.engine.base.options import Options
 from clustune.engine.clusterers import clusterer_for
-from clustune.engine.clustering import Clustering
-from clustune.engine.columns import CategoryColumn, NumberColumn
-from clustune.engine.kmeans import cluster_means, seed_centres
-from clustune.engine.options import Options
+from clustune.engine.kernels.kmeans import cluster_means, seed_centres
 from clustune.engine.problem import Problem
 
 

@@ -8,11 +8,11 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from clustune.engine.answers import Stars
-from clustune.engine.journal import q_values, visited_states
-from clustune.engine.options import StrategyName
+from clustune.engine.base.answers import Stars
+from clustune.engine.base.options import StrategyName
+from clustune.engine.base.threads import set_threads
 from clustune.engine.run import Run
-from clustune.engine.threads import set_threads
+from clustune.engine.search.journal import q_values, visited_states
 from tests.engine.problems import category, customers, define
 
 

@@ -65,7 +65,7 @@ class Rig:
     def install(self):
         from clustune.jobs.kinds import KINDS
         from clustune.jobs.queue import Queue
-        from clustune.ops import search, sessions
+        from clustune.ops.sessions import search, sessions
 
         send = Queue.send
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import psycopg
 from psycopg.rows import namedtuple_row
 
-from clustune.ops.startup import migrate_database
+from clustune.ops.runtime.startup import migrate_database
 from clustune.settings import Settings
 from tests.calls import Api, ok
 from tests.servers import Postgres, Redis, Server, Worker, eventually

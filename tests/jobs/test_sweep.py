@@ -3,8 +3,8 @@
 import pytest
 
 from clustune.jobs.queue import Queue
-from clustune.ops import leases
-from clustune.ops.service import Service
+from clustune.ops.runtime.service import Service
+from clustune.ops.slices import leases
 from clustune.store import datasets, jobs, schema
 
 HOUR = 3600

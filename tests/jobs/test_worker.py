@@ -8,8 +8,8 @@ import pytest
 from clustune.jobs.queue import Queue
 from clustune.jobs.redis_queue import RedisQueue
 from clustune.jobs.worker import URGENT_STREAK, Worker
-from clustune.ops import leases
-from clustune.ops.service import Service
+from clustune.ops.runtime.service import Service
+from clustune.ops.slices import leases
 from clustune.store import datasets, jobs
 from tests.servers import eventually
 

@@ -15,9 +15,9 @@ from zipfile import ZIP_LZMA, ZipFile
 
 import clustune
 from clustune.jobs.queue import Queue
-from clustune.ops import sessions
-from clustune.ops.service import Service
-from clustune.ops.startup import open_database
+from clustune.ops.runtime.service import Service
+from clustune.ops.runtime.startup import open_database
+from clustune.ops.sessions import sessions
 from clustune.settings import Settings
 from tests.api.test_reuse import rate
 from tests.calls import Api, customers, ok

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import pytest
 
 import clustune
-from clustune.ops.startup import migrate_database
+from clustune.ops.runtime.startup import migrate_database
 from clustune.settings import Settings
 from tests.api.test_reuse import rate
 from tests.calls import ok

@@ -7,7 +7,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from clustune.errors import InvalidInputError, SchemaVersionError, UnavailableError
-from clustune.ops.startup import migrate_database, open_database
+from clustune.ops.runtime.startup import migrate_database, open_database
 from clustune.settings import Settings
 from clustune.store import migrate
 from clustune.store.schema import metadata

@@ -10,17 +10,11 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clustune.engine.columns import NumberColumn
+from clustune.engine.base.columns import NumberColumn
 from clustune.errors import ClustuneError
 from clustune.schemas.tables import ReadOptions
-from clustune.tables import (
-    MEDIA_TYPES,
-    StoredTable,
-    csv_parser,
-    export_rows,
-    read_columns,
-    read_table,
-)
+from clustune.tables import MEDIA_TYPES, StoredTable, export_rows, read_columns, read_table
+from clustune.tables.read import csv_parser
 from tests.tables.helpers import column_file, file, info, read, values, words
 
 seeded = settings(max_examples=100, derandomize=True, deadline=None, database=None)

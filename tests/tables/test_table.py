@@ -8,8 +8,9 @@ import pytest
 
 from clustune.errors import ClustuneError, InvalidInputError
 from clustune.schemas.tables import ColumnOptions, ColumnRule, TableInfo
-from clustune.tables import StoredTable, chunks, read_columns, read_table
+from clustune.tables import StoredTable, read_columns, read_table
 from clustune.tables.demo import demo_rows
+from clustune.tables.storage import chunks
 from tests.tables.helpers import column_file, file, info, notes, read, values, words
 
 GERMAN = (

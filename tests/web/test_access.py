@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from clustune.ops import tokens
+from clustune.ops.runtime import tokens
 from tests.calls import customers
 from tests.web.analyst import as_file
 

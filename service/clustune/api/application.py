@@ -20,7 +20,7 @@ from clustune.api import (
 from clustune.api.guard import Guard
 from clustune.api.observe import Observe
 from clustune.api.waiting import Waiters
-from clustune.ops.service import Service
+from clustune.ops.runtime.service import Service
 
 ROUTERS: tuple[APIRouter, ...] = (
     sessions.router,

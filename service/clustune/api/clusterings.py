@@ -10,7 +10,8 @@ from clustune.api.params import Paging, TheService, TheWaiters, Wait
 from clustune.api.problems import documented
 from clustune.api.responses import arrays
 from clustune.errors import ConflictError
-from clustune.ops import clusterings, explanations, sessions
+from clustune.ops.results import clusterings, explanations
+from clustune.ops.sessions import sessions
 from clustune.schemas.clusterings import (
     Assignments,
     ClusterChange,

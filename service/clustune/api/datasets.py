@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from clustune.api import uploads
 from clustune.api.params import OnlyOnce, Paging, RowPaging, TheService
 from clustune.api.problems import documented
-from clustune.ops import datasets
+from clustune.ops.datasets import datasets
 from clustune.schemas.common import Page
 from clustune.schemas.datasets import Dataset, DatasetChange, DatasetSummary, Rows
 

@@ -7,7 +7,7 @@ from starlette.concurrency import run_in_threadpool
 
 from clustune.api.params import Caller, OnlyOnce, Paging, TheService, TheWaiters, Wait
 from clustune.api.problems import documented
-from clustune.ops import evaluations, verdicts
+from clustune.ops.heldout import evaluations, verdicts
 from clustune.schemas.common import Page
 from clustune.schemas.evaluations import Evaluation, NewEvaluation, Verdict
 

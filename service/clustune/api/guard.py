@@ -11,8 +11,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from clustune.api.problems import from_error, problem
 from clustune.errors import UnavailableError
-from clustune.ops import tokens
-from clustune.ops.service import Service
+from clustune.ops.runtime import tokens
+from clustune.ops.runtime.service import Service
 from clustune.settings import Settings, variable
 
 _READS = ("GET", "HEAD")

@@ -6,7 +6,7 @@ from http import HTTPMethod
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from clustune.ops.service import Service
+from clustune.ops.runtime.service import Service
 
 log = logging.getLogger("clustune.access")
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import Depends, Header, Query, Request
 
 from clustune.api.waiting import Waiters
-from clustune.ops.service import Once, Service
+from clustune.ops.runtime.service import Once, Service
 
 # These are coroutines, since FastAPI would give a plain function a thread.
 

@@ -7,8 +7,8 @@ import orjson
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
-from clustune.ops.exports import Download
-from clustune.tables.export import MEDIA_TYPES
+from clustune.ops.results.exports import Download
+from clustune.tables.write.export import MEDIA_TYPES
 
 FILES: dict[int | str, dict[str, Any]] = {
     200: {"content": {kind.partition(";")[0]: {} for kind in MEDIA_TYPES.values()}}

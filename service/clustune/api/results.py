@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 from clustune.api import uploads
 from clustune.api.params import RowPaging, TheService
 from clustune.api.responses import FILES, arrays, attachment, json_file
-from clustune.ops import exports, models, predictions
+from clustune.ops.results import exports, models, predictions
 from clustune.schemas.clusterings import ClusterRows
 from clustune.schemas.predictions import (
     Classifier,

@@ -10,8 +10,8 @@ from clustune.api.params import Caller, IdempotencyKey, Paging, TheService, once
 from clustune.api.problems import documented
 from clustune.api.responses import json_file
 from clustune.errors import InvalidInputError, TooLargeError
-from clustune.ops import candidates, session_files
-from clustune.ops.session_format import MOST_BYTES
+from clustune.ops.reuse import candidates, session_files
+from clustune.ops.reuse.session_format import MOST_BYTES
 from clustune.schemas.common import Page
 from clustune.schemas.reuse import Candidate, ImportedSession
 

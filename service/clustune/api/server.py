@@ -7,7 +7,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from clustune.api.params import Caller, TheService
 from clustune.api.problems import documented
-from clustune.ops import health as checks
+from clustune.ops.runtime import health as checks
 from clustune.schemas.server import Health, Readiness, ServerInfo
 
 VERSION = version("clustune")

@@ -13,7 +13,7 @@ from clustune.api import spec
 from clustune.api.params import Caller, OnlyOnce, Paging, RowPaging, TheService, TheWaiters, Wait
 from clustune.api.problems import documented
 from clustune.errors import NotFoundError, UnavailableError
-from clustune.ops import sessions, trace
+from clustune.ops.sessions import sessions, trace
 from clustune.schemas.common import Page, Status
 from clustune.schemas.search import History, OpenList, QValue, VisitedState
 from clustune.schemas.sessions import NewSession, Resume, Session, SessionChange

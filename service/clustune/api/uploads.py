@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from tempfile import SpooledTemporaryFile
-from typing import Annotated, Any, BinaryIO, TypeVar, cast
+from typing import Annotated, Any, BinaryIO, cast
 
 from fastapi import Depends, Request
 from fastapi.exceptions import RequestValidationError
@@ -19,12 +19,10 @@ from clustune.api import spec
 from clustune.api.guard import allow_upload
 from clustune.api.params import IdempotencyKey, once_for
 from clustune.errors import InvalidInputError
-from clustune.ops.service import Once
-from clustune.ops.versions import Upload
+from clustune.ops.datasets.storage import Upload
+from clustune.ops.runtime.service import Once
 from clustune.schemas.datasets import JsonRows
 from clustune.schemas.tables import ReadOptions
-
-Model = TypeVar("Model", bound=BaseModel)
 
 _IN_MEMORY = 2**20
 _TEXT = rb'("(?:[^"\\]|\\.){1,1200}"|null)'
@@ -115,7 +113,7 @@ async def _json_rows(upload: Upload, file: UploadFile) -> Upload:
     return replace(upload, name=named.name or upload.name, options=options)
 
 
-def _parsed(model: type[Model], given: str | bytes | dict[str, Any]) -> Model:
+def _parsed[Model: BaseModel](model: type[Model], given: str | bytes | dict[str, Any]) -> Model:
     try:
         if isinstance(given, dict):
             return model.model_validate(given)

@@ -5,7 +5,8 @@ from fastapi import APIRouter
 from clustune.api import uploads
 from clustune.api.params import Caller, OnlyOnce, Paging, TheService
 from clustune.api.problems import documented
-from clustune.ops import refreshes, revisions
+from clustune.ops.datasets import versions
+from clustune.ops.refresh import refreshes
 from clustune.schemas.common import Page
 from clustune.schemas.datasets import Dataset
 from clustune.schemas.refreshes import DatasetVersion, NewRefresh, Refresh
@@ -23,7 +24,7 @@ def append_rows(
     service: TheService, dataset_id: str, upload: uploads.Sent, once: uploads.SentOnce
 ) -> Dataset:
     """A new version with these rows after the others, read by the dataset's own rules."""
-    return revisions.add(service, dataset_id, upload, "append", once)
+    return versions.add(service, dataset_id, upload, "append", once)
 
 
 @router.post(
@@ -36,13 +37,13 @@ def replace_rows(
     service: TheService, dataset_id: str, upload: uploads.Sent, once: uploads.SentOnce
 ) -> Dataset:
     """A new version with only these rows. Columns of the same name keep their kind and use."""
-    return revisions.add(service, dataset_id, upload, "replace", once)
+    return versions.add(service, dataset_id, upload, "replace", once)
 
 
 @router.get("/datasets/{dataset_id}/versions")
 def list_versions(service: TheService, dataset_id: str, paging: Paging) -> Page[DatasetVersion]:
     """Newest first."""
-    return revisions.page(service, dataset_id, paging.offset, paging.limit)
+    return versions.page(service, dataset_id, paging.offset, paging.limit)
 
 
 @router.post("/sessions/{session_id}/refresh", status_code=201, responses=documented(409))

@@ -5,15 +5,12 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
-from typing import TypeVar
 
 from starlette.concurrency import run_in_threadpool
 
 from clustune.errors import UnavailableError
-from clustune.ops.service import Service
+from clustune.ops.runtime.service import Service
 from clustune.settings import variable
-
-State = TypeVar("State")
 
 _RECHECK_SECONDS = 1.0
 """News can be lost, so a waiter also looks this often."""
@@ -51,9 +48,9 @@ class Waiters:
                 f"without `wait`, or raise {variable('max_open_waits')}."
             )
 
-    async def watch(
+    async def watch[State](
         self, job_id: str, look: Callable[[], State], seconds: float
-    ) -> AsyncGenerator[State, None]:
+    ) -> AsyncGenerator[State]:
         """Yield what `look` sees now, and again whenever the job may have changed."""
         self._loop = asyncio.get_running_loop()
         deadline = time.monotonic() + seconds
@@ -77,7 +74,7 @@ class Waiters:
             if not self._events[job_id]:
                 del self._events[job_id]
 
-    async def until(
+    async def until[State](
         self, job_id: str, look: Callable[[], State], ready: Callable[[State], bool], seconds: float
     ) -> State:
         """The first state that is `ready`, or the last one seen within `seconds`."""

@@ -16,7 +16,7 @@ token_commands = typer.Typer(help="Make, list and revoke bearer tokens.", no_arg
 TokenName = Annotated[str, typer.Argument(help="Recorded with the feedback that the token gives.")]
 
 
-def _settings(**given: object) -> "Settings":
+def _settings(**given: object) -> Settings:
     from clustune import logs
     from clustune.settings import Settings
 
@@ -25,8 +25,8 @@ def _settings(**given: object) -> "Settings":
     return settings
 
 
-def _database() -> "Database":
-    from clustune.ops.startup import open_database
+def _database() -> Database:
+    from clustune.ops.runtime.startup import open_database
 
     return open_database(_settings())
 
@@ -59,7 +59,7 @@ def worker() -> None:
 @commands.command()
 def migrate() -> None:
     """Bring the database to this version's schema."""
-    from clustune.ops.startup import migrate_database
+    from clustune.ops.runtime.startup import migrate_database
 
     changed = migrate_database(_settings())
     typer.echo("The database has been migrated." if changed else "The database is up to date.")
@@ -68,7 +68,7 @@ def migrate() -> None:
 @token_commands.command("create")
 def create_token(name: TokenName) -> None:
     """Print a new token. From the first one on, every data route needs a token."""
-    from clustune.ops import tokens
+    from clustune.ops.runtime import tokens
 
     typer.echo(tokens.create(_database(), name))
     typer.echo("Keep this token now: it cannot be shown again.", err=True)
@@ -77,7 +77,7 @@ def create_token(name: TokenName) -> None:
 @token_commands.command("list")
 def list_tokens() -> None:
     """List the tokens' names."""
-    from clustune.ops import tokens
+    from clustune.ops.runtime import tokens
 
     for token in tokens.every(_database()):
         state = "revoked" if token.revoked else "live"
@@ -87,7 +87,7 @@ def list_tokens() -> None:
 @token_commands.command("revoke")
 def revoke_token(name: TokenName) -> None:
     """Refuse a token from now on."""
-    from clustune.ops import tokens
+    from clustune.ops.runtime import tokens
 
     tokens.revoke(_database(), name)
     typer.echo(f"Revoked {name}.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 from clustune.errors import ConflictError, NotFoundError
 
@@ -22,10 +22,7 @@ class _Named(Protocol):
     def name(self) -> str | None: ...
 
 
-Found = TypeVar("Found", bound=_Named)
-
-
-def _find(
+def _find[Found: _Named](
     kind: str, ref: str, by_id: Callable[[str], Found], every: Callable[[], Sequence[Found]]
 ) -> Found:
     with suppress(NotFoundError):
@@ -41,19 +38,19 @@ def _find(
     return named[0]
 
 
-def dataset(client: "Client", ref: str) -> "DatasetSummary":
+def dataset(client: Client, ref: str) -> DatasetSummary:
     return _find("dataset", ref, client.dataset, client.datasets)
 
 
-def session(client: "Client", ref: str) -> "Session":
+def session(client: Client, ref: str) -> Session:
     return _find("session", ref, client.session, client.sessions)
 
 
-def imported(client: "Client", ref: str) -> "ImportedSession":
+def imported(client: Client, ref: str) -> ImportedSession:
     return _find("import", ref, client.imported, client.imports)
 
 
-def clustering(client: "Client", ref: str) -> "Session | Clustering":
+def clustering(client: Client, ref: str) -> Session | Clustering:
     """The client takes a session for its best clustering."""
     try:
         return session(client, ref)
@@ -63,7 +60,7 @@ def clustering(client: "Client", ref: str) -> "Session | Clustering":
         raise
 
 
-def experience(client: "Client", ref: str) -> str:
+def experience(client: Client, ref: str) -> str:
     """The id of a session or of an import."""
     try:
         return session(client, ref).id

@@ -89,15 +89,15 @@ def _write_demo(output: Path, as_json: bool) -> None:
     report({"path": str(output)}, as_json, lambda *_: aside().line(f"Wrote {output}."))
 
 
-def _start_demo(backend: "Backend") -> "Session":
+def _start_demo(backend: Backend) -> Session:
     return backend.start(backend.demo().id, k=_DEMO_CLUSTERS, name="Demo")
 
 
-def _page(url: str, session: "Session") -> str:
+def _page(url: str, session: Session) -> str:
     return f"{url}/#/sessions/{session.id}"
 
 
-def _announce(session: "Session", url: str, as_json: bool, *first: str) -> None:
+def _announce(session: Session, url: str, as_json: bool, *first: str) -> None:
     lines = [
         f"Loaded {session.row_count:,} synthetic customers, who can be grouped by life stage, "
         "spending, channel or loyalty.",

@@ -58,7 +58,7 @@ def connect(
     url: Annotated[
         str | None, _text("The server; else CLUSTUNE_URL, else port 8000 here.", shown="ADDRESS")
     ] = None,
-) -> "Client":
+) -> Client:
     from clustune.client import Client
 
     return Client(url)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from clustune.cli import views
 from clustune.cli.terminal import aside
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from clustune.schemas.clusterings import Proposal
     from clustune.schemas.feedback import Feedback
 
-    Backend: TypeAlias = Client | Local
+    Backend = Client | Local
 
 ANSWERS = (
     ("1 to 5", "Stars: 1 is useless and 5 is what you want"),

@@ -30,10 +30,10 @@ commands = Typer()
 Wait = Annotated[bool, Option("--wait", help="Follow it, as `watch` does.")]
 
 
-def _report(client: "Client", session: "Session", as_json: bool, wait: bool = True) -> None:
+def _report(client: Client, session: Session, as_json: bool, wait: bool = True) -> None:
     """The session and, after waiting for it, its best clustering."""
 
-    def show(screen: Screen, shown: "Session") -> None:
+    def show(screen: Screen, shown: Session) -> None:
         views.session(screen, shown)
         if wait and shown.best and (shown.label or shown.answers):
             views.clustering(screen, client.clustering(shown.best))

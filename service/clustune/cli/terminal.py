@@ -7,9 +7,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal, TextIO, TypeVar
-
-Result = TypeVar("Result")
+from typing import Literal, TextIO
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _UNBOUNDED = 100_000
@@ -68,7 +66,7 @@ def aside() -> Screen:
     return Screen(sys.stderr)
 
 
-def report(result: Result, as_json: bool, show: Callable[[Screen, Result], None]) -> None:
+def report[Result](result: Result, as_json: bool, show: Callable[[Screen, Result], None]) -> None:
     if as_json:
         print_json(result)
     else:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from itertools import count
-from typing import Any, Protocol, Self, TypeAlias, TypeVar
+from typing import Any, Protocol, Self
 from urllib.parse import quote
 
 import httpx
@@ -20,15 +20,13 @@ from clustune.schemas.common import Page, ProblemDetails
 from clustune.schemas.server import Readiness, ServerInfo
 from clustune.sources import Data, Reading, opened, to_json
 
-Reply = TypeVar("Reply", bound=BaseModel)
-
 
 class Identified(Protocol):
     @property
     def id(self) -> str: ...
 
 
-Ref: TypeAlias = str | Identified
+type Ref = str | Identified
 
 
 class AccessError(errors.ClustuneError):
@@ -118,14 +116,18 @@ class Connection:
     def readiness(self) -> Readiness:
         return self._get(Readiness, "/readyz")
 
-    def _get(self, reply: type[Reply], path: str, **query: object) -> Reply:
+    def _get[Reply: BaseModel](self, reply: type[Reply], path: str, **query: object) -> Reply:
         return self._parse(reply, self._send("GET", path, query))
 
-    def _get_if_any(self, reply: type[Reply], path: str, **query: object) -> Reply | None:
+    def _get_if_any[Reply: BaseModel](
+        self, reply: type[Reply], path: str, **query: object
+    ) -> Reply | None:
         response = self._send("GET", path, query)
         return None if response.status_code == 204 else self._parse(reply, response)
 
-    def _every(self, item: type[Reply], path: str, **query: object) -> Iterator[Reply]:
+    def _every[Reply: BaseModel](
+        self, item: type[Reply], path: str, **query: object
+    ) -> Iterator[Reply]:
         """A paged list's items, fetched as they are needed."""
         offset = 0
         while True:
@@ -135,12 +137,12 @@ class Connection:
             if not page.items or offset >= page.total:
                 return
 
-    def _write(
+    def _write[Reply: BaseModel](
         self, reply: type[Reply], path: str, body: Mapping[str, object], method: str = "POST"
     ) -> Reply:
         return self._parse(reply, self._send(method, path, {}, _JSON, content=to_json(body)))
 
-    def _upload(
+    def _upload[Reply: BaseModel](
         self, reply: type[Reply], path: str, data: Data, reading: Reading, **query: object
     ) -> Reply:
         return self._parse(reply, self._send_table(path, data, reading, query))
@@ -236,7 +238,7 @@ class Connection:
         hint = " This client takes it from CLUSTUNE_TOKEN." if status == 401 else ""
         return _ERRORS.get(status, other)(problem.detail + hint)
 
-    def _parse(self, reply: type[Reply], response: httpx.Response) -> Reply:
+    def _parse[Reply: BaseModel](self, reply: type[Reply], response: httpx.Response) -> Reply:
         try:
             return reply.model_validate_json(response.content)
         except ValidationError as error:

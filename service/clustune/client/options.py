@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
-from clustune.engine.options import ClustererName, Representation, StrategyName
+from clustune.engine.base.options import ClustererName, Representation, StrategyName
 from clustune.schemas.sessions import Metric
 from clustune.schemas.tables import Kind
 

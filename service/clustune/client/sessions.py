@@ -6,8 +6,9 @@ from typing import BinaryIO, Unpack
 from clustune.client.connection import Connection, Ref, id_of, route
 from clustune.client.options import Searching
 from clustune.files import Target
-from clustune.progress import Job, finish
+from clustune.progress import finish
 from clustune.schemas.common import Status
+from clustune.schemas.evaluations import Trials
 from clustune.schemas.refreshes import Refresh
 from clustune.schemas.reuse import ImportedSession
 from clustune.schemas.search import History, HistoryPoint, OpenList, OpenState, QValue, VisitedState
@@ -36,7 +37,7 @@ class SessionCalls(Connection):
         """The session once it is finished, is paused or awaits feedback. Raises if it failed."""
         return finish(self.watch(session), progress, timeout)
 
-    def _watch(self, job: type[Job], path: str) -> Iterator[Job]:
+    def _watch[Job: Session | Trials](self, job: type[Job], path: str) -> Iterator[Job]:
         yield (state := self._get(job, path))
         while state.is_searching:
             yield (state := self._get(job, path, wait=_POLL_SECONDS))

@@ -7,15 +7,15 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import BaseModel
 
-from clustune.engine.arrays import Ints, Rows
+from clustune.engine.base.arrays import Ints, Rows
+from clustune.engine.base.columns import CategoryColumn, Column
+from clustune.engine.base.options import Options
 from clustune.engine.clusterers import GRAPH_CLUSTERERS, check_clusterer, clusterer_for
 from clustune.engine.clusterers.graphs import separate_groups
-from clustune.engine.columns import CategoryColumn, Column
-from clustune.engine.features import CategoryFeature
-from clustune.engine.options import Options
-from clustune.engine.points import Points
-from clustune.engine.space import Space
-from clustune.engine.validity import LARGEST_CHOSEN_K, best_k_by_silhouette
+from clustune.engine.encoding.features import CategoryFeature
+from clustune.engine.encoding.space import Space
+from clustune.engine.kernels.points import Points
+from clustune.engine.measures.validity import LARGEST_CHOSEN_K, best_k_by_silhouette
 from clustune.errors import InvalidInputError
 
 LABELLED_BUDGET = 1_000
@@ -55,7 +55,7 @@ class Problem:
         columns: Sequence[Column],
         label: CategoryColumn | None,
         options: Options,
-        twin: "Problem | None" = None,
+        twin: Problem | None = None,
     ) -> Self:
         """`twin` is a problem on these very columns, whose points are shared if they fit."""
         columns = [column for column in columns if label is None or column.name != label.name]
@@ -99,7 +99,7 @@ class Problem:
         problem.points = points
         return problem
 
-    def on_rows(self, rows: Rows, options: Options) -> "Problem":
+    def on_rows(self, rows: Rows, options: Options) -> Problem:
         """The same problem as if the table had only these rows: the space is fitted to them."""
         columns = [column.take(rows) for column in self.columns]
         label = None if self.label is None else self.label.take(rows)

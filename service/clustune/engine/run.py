@@ -7,25 +7,25 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clustune.engine.answers import Answer
-from clustune.engine.clustering import Clustering
-from clustune.engine.experience import Experience
-from clustune.engine.gathering import gather
-from clustune.engine.inheritance import Inheritance
-from clustune.engine.journal import write_entry
-from clustune.engine.labelled import LabelledSearch
-from clustune.engine.packing import nest, pack, part, unpack
+from clustune.engine.base.answers import Answer
+from clustune.engine.base.clustering import Clustering
+from clustune.engine.base.packing import nest, pack, part, unpack
+from clustune.engine.base.progress import Findings, Progress
+from clustune.engine.by_feedback.session import RatedSearch
+from clustune.engine.by_label.session import LabelledSearch
 from clustune.engine.problem import Problem
-from clustune.engine.progress import Findings, Progress
-from clustune.engine.ratings.session import RatedSearch
+from clustune.engine.reuse.collect import collect
+from clustune.engine.reuse.experience import Experience
+from clustune.engine.reuse.reused import ReusedExperience
+from clustune.engine.search.journal import write_entry
 
 
 class Run:
-    def __init__(self, problem: Problem, inheritance: Inheritance | None = None) -> None:
-        self.problem, self.inheritance = problem, inheritance
-        self.inherited = inheritance.answers if inheritance else []
-        self.refreshed = bool(inheritance and inheritance.refresh)
-        self.labelled = None if problem.label is None else LabelledSearch(problem, inheritance)
+    def __init__(self, problem: Problem, reused: ReusedExperience | None = None) -> None:
+        self.problem, self.reused = problem, reused
+        self.reused_answers = reused.answers if reused else []
+        self.refreshed = bool(reused and reused.refresh)
+        self.labelled = None if problem.label is None else LabelledSearch(problem, reused)
         self.rated = RatedSearch(problem, self.labelled.search if self.labelled else None)
         self.search = self.rated.ledger
         self._by_label: Clustering | None = None
@@ -36,9 +36,9 @@ class Run:
         problem: Problem,
         checkpoint: bytes,
         journal: Iterable[bytes],
-        inheritance: Inheritance | None = None,
+        reused: ReusedExperience | None = None,
     ) -> Self:
-        run = cls(problem, inheritance)
+        run = cls(problem, reused)
         run.catch_up(checkpoint, journal)
         return run
 
@@ -54,8 +54,8 @@ class Run:
             self._by_label = None
 
     def experience(self, best: Clustering, answers: Sequence[Answer] = ()) -> Experience:
-        earlier = self.inheritance.states if self.inheritance else []
-        return gather(self.problem, self.search, best, [*self.inherited, *answers], earlier)
+        earlier = self.reused.states if self.reused else []
+        return collect(self.problem, self.search, best, [*self.reused_answers, *answers], earlier)
 
     def advance(
         self,
@@ -73,8 +73,10 @@ class Run:
         if self.labelled:
             findings = self._advance_labelled(self.labelled, budget, answers, keep_going)
         else:
-            earlier = [self.inheritance.anchor] if self.inheritance else []
-            findings = self.rated.advance(budget, [*self.inherited, *answers], keep_going, earlier)
+            earlier = [self.reused.anchor] if self.reused else []
+            findings = self.rated.advance(
+                budget, [*self.reused_answers, *answers], keep_going, earlier
+            )
         if as_refreshed and (kept := self._refreshed_result()):
             findings = replace(findings, best=kept)
         progress = Progress(
@@ -94,11 +96,11 @@ class Run:
         answers: Sequence[Answer],
         keep_going: Callable[[], bool],
     ) -> Findings:
-        """The label has the budget. Once that is spent, answers weigh in: inherited ones only
+        """The label has the budget. Once that is spent, answers weigh in: reused ones only
         beside the session's own, or another's taste would pull the result from the label."""
         findings = labelled.advance(budget, keep_going)
         self._by_label = findings.best or self._by_label
-        log = [*self.inherited, *answers] if answers else []
+        log = [*self.reused_answers, *answers] if answers else []
         if findings.status == "running" or not (log or self.rated.rounds):
             return findings
         self._by_label = self._by_label or labelled.result()
@@ -109,8 +111,8 @@ class Run:
         return replace(mixed, best=mixed.best or findings.best)
 
     def _refreshed_result(self) -> Clustering | None:
-        assert self.inheritance is not None
-        anchor = self.inheritance.anchor
+        assert self.reused is not None
+        anchor = self.reused.anchor
         if not self.labelled:
             return anchor
         found = self._by_label

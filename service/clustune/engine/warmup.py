@@ -6,16 +6,16 @@ the kernels, so one metric compiles them all.
 
 import numpy as np
 
-from clustune.engine.answers import ClusterRemark
-from clustune.engine.clustering import Clustering
-from clustune.engine.columns import CategoryColumn, Column, NumberColumn
-from clustune.engine.explanation import explain
-from clustune.engine.options import Options, Pca
-from clustune.engine.prediction import Predictor, rank_rows
+from clustune.engine.base.answers import ClusterRemark
+from clustune.engine.base.clustering import Clustering
+from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn
+from clustune.engine.base.options import Options, Pca
+from clustune.engine.explain.explanation import explain
+from clustune.engine.explain.view import view
+from clustune.engine.measures.validity import validity
+from clustune.engine.predict.prediction import Predictor, rank_rows
 from clustune.engine.problem import Problem
 from clustune.engine.run import Run
-from clustune.engine.validity import validity
-from clustune.engine.view import view
 
 ROWS = 40
 

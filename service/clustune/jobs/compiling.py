@@ -12,7 +12,7 @@ import threading
 from numba.core import event
 
 from clustune.engine.warmup import warm_up
-from clustune.ops.service import Service
+from clustune.ops.runtime.service import Service
 from clustune.tables import read_table
 from clustune.tables.demo import demo_rows
 

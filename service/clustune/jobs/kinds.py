@@ -1,7 +1,8 @@
 """Each kind of job, with the function that advances it by a slice."""
 
-from clustune.ops import search, trials
-from clustune.ops.leases import Advance
+from clustune.ops.heldout import trials
+from clustune.ops.sessions import search
+from clustune.ops.slices.leases import Advance
 
 KINDS: dict[str, Advance] = {
     search.KIND: search.advance,

@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
 import redis
 from huey import PriorityRedisHuey
@@ -16,7 +15,6 @@ from clustune.jobs.queue import HUEY_OPTIONS, PATIENCE, Message, Queue, QueueDow
 
 log = logging.getLogger(__name__)
 
-Result = TypeVar("Result")
 
 _CHANNEL = "clustune.changes"
 _REST_SECONDS = 1.0
@@ -37,7 +35,7 @@ class RedisQueue(Queue):
         self._failed_at: float | None = None
         self._closed = threading.Event()
 
-    def _call(self, command: Callable[[], Result]) -> Result:
+    def _call[Result](self, command: Callable[[], Result]) -> Result:
         """After a failure Redis is left alone for a moment, so that requests don't each wait."""
         failed_at = self._failed_at
         if failed_at is not None and time.monotonic() - failed_at < _REST_SECONDS:

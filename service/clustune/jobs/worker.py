@@ -8,8 +8,9 @@ from contextlib import contextmanager
 
 from clustune.errors import UnavailableError
 from clustune.jobs.queue import PATIENCE, Message, Queue, QueueDownError
-from clustune.ops import leases, upkeep
-from clustune.ops.service import Service
+from clustune.ops import upkeep
+from clustune.ops.runtime.service import Service
+from clustune.ops.slices import leases
 from clustune.store.database import Row
 
 log = logging.getLogger(__name__)

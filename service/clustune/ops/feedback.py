@@ -6,13 +6,15 @@ from functools import partial
 
 from pydantic import TypeAdapter
 
-from clustune.engine import answers as engine
-from clustune.engine.clustering import Clustering
-from clustune.engine.inheritance import still_applies
+from clustune.engine.base import answers as engine
+from clustune.engine.base.clustering import Clustering
+from clustune.engine.reuse.reused import still_applies
 from clustune.errors import ConflictError, InvalidInputError, NotFoundError
-from clustune.ops import clusterings, inheritances, leases, problems
-from clustune.ops.lookup import check_row, find_session, lock_session
-from clustune.ops.service import Once, Service, Transaction
+from clustune.ops.datasets import problems
+from clustune.ops.results import clusterings
+from clustune.ops.runtime.lookup import check_row, find_session, lock_session
+from clustune.ops.runtime.service import Once, Service, Transaction
+from clustune.ops.slices import leases
 from clustune.schemas import feedback as wire
 from clustune.schemas.common import Page
 from clustune.store import clusterings as stored_clusterings
@@ -67,10 +69,10 @@ def answers(service: Service, session_id: str, problem_id: str) -> list[engine.A
         entries, pairs_from = feedback.standing(db, session_id), reuse.pairs_from(db, problem_id)
     problem = problems.load(service, problem_id)
     space, rows = problem.space, len(problem.points)
-    load = partial(inheritances.clustering_on, service, problem_id)
+    load = partial(clusterings.load_on, service, problem_id)
     log = []
     for said, analyst, position in entries:
-        with suppress(inheritances.OutOfReachError):
+        with suppress(clusterings.OutOfReachError):
             answer = _answer(_SAID.validate_python(said), analyst or "", load)
             if still_applies(answer, space, rows if position >= pairs_from else 0):
                 log.append(answer)

@@ -1,7 +1,7 @@
 """Removes what is no longer needed."""
 
-from clustune.ops import versions
-from clustune.ops.service import Service
+from clustune.ops.datasets import storage
+from clustune.ops.runtime.service import Service
 from clustune.store import idempotency
 
 _IDLE_SECONDS = 120
@@ -16,4 +16,4 @@ def drop_idle_searches(service: Service) -> None:
 def tidy(service: Service) -> None:
     with service.database.write() as db:
         idempotency.expire(db, service.settings.idempotency_hours * 3600)
-    versions.remove_abandoned(service)
+    storage.remove_abandoned(service)

@@ -1,20 +1,16 @@
 """What every resource's models are built from."""
 
-from typing import Annotated, Generic, Literal, TypeAlias, TypeVar
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Item = TypeVar("Item")
+Id = Annotated[str, Field(min_length=1, max_length=64)]
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+ColumnName = Annotated[str, Field(max_length=10_000)]
+Index = Annotated[int, Field(ge=0, lt=2**31, strict=True)]
+Count = Annotated[int, Field(ge=1, lt=2**31, strict=True)]
 
-Id: TypeAlias = Annotated[str, Field(min_length=1, max_length=64)]
-Name: TypeAlias = Annotated[str, Field(min_length=1, max_length=200)]
-ColumnName: TypeAlias = Annotated[str, Field(max_length=10_000)]
-Index: TypeAlias = Annotated[int, Field(ge=0, lt=2**31, strict=True)]
-Count: TypeAlias = Annotated[int, Field(ge=1, lt=2**31, strict=True)]
-
-Status: TypeAlias = Literal[
-    "queued", "running", "awaiting_feedback", "paused", "finished", "failed"
-]
+Status = Literal["queued", "running", "awaiting_feedback", "paused", "finished", "failed"]
 
 
 SEARCHING = ("queued", "running")
@@ -32,7 +28,7 @@ class Reply(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True, from_attributes=True)
 
 
-class Page(Reply, Generic[Item]):
+class Page[Item](Reply):
     """One stretch of a list."""
 
     # Else pydantic parses the source of each module that writes `Page[…]`, half a second in all.

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from clustune.engine.options import StrategyName
+from clustune.engine.base.options import StrategyName
 from clustune.schemas.common import SEARCHING, ColumnName, Count, Id, Name, Reply, Status
 from clustune.schemas.sessions import ProblemOptions
 from clustune.schemas.tables import Kind

@@ -1,7 +1,7 @@
 """What an analyst can say about a session's clusterings, columns and rows."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
@@ -89,7 +89,7 @@ def _kind(said: Any) -> Any:
     return kind if isinstance(kind, str) else None
 
 
-NewFeedback: TypeAlias = Annotated[
+NewFeedback = Annotated[
     Annotated[RatingFeedback, Tag("rating")]
     | Annotated[PreferenceFeedback, Tag("preference")]
     | Annotated[ClusterFeedback, Tag("cluster")]

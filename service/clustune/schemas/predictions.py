@@ -1,12 +1,12 @@
 """Applying a distance to new rows."""
 
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from clustune.schemas.common import Body, ColumnName, Index, Reply
 
-Classifier: TypeAlias = Literal["ncc", "1nn"]
+Classifier = Literal["ncc", "1nn"]
 
 
 class Prediction(Reply):

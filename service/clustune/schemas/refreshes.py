@@ -1,14 +1,14 @@
 """A dataset's versions, and sessions that move from one to another."""
 
 from datetime import datetime
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from clustune.schemas.common import Body, Count, Reply
 
-Origin: TypeAlias = Literal["upload", "append", "replace", "retype"]
-Change: TypeAlias = Literal["grew", "shrank", "drifted", "split", "merged", "new", "vanished"]
+Origin = Literal["upload", "append", "replace", "retype"]
+Change = Literal["grew", "shrank", "drifted", "split", "merged", "new", "vanished"]
 
 
 class DatasetVersion(Reply):

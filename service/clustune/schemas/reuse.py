@@ -1,11 +1,11 @@
 """What one session takes over from another, and where it can come from."""
 
 from datetime import datetime
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from clustune.schemas.common import Reply
 
-SourceKind: TypeAlias = Literal["session", "import"]
+SourceKind = Literal["session", "import"]
 
 
 class Reused(Reply):

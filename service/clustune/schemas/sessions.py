@@ -1,11 +1,11 @@
 """Sessions: one search for a clustering of one table."""
 
 from datetime import datetime
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from clustune.engine.options import ClustererName, Representation, StrategyName
+from clustune.engine.base.options import ClustererName, Representation, StrategyName
 from clustune.schemas.clusterings import ClusteringSummary
 from clustune.schemas.common import (
     SEARCHING,
@@ -21,7 +21,7 @@ from clustune.schemas.common import (
 from clustune.schemas.reuse import Reused
 from clustune.schemas.tables import Kind
 
-Metric: TypeAlias = Literal["manhattan", "euclidean", "minkowski"]
+Metric = Literal["manhattan", "euclidean", "minkowski"]
 
 _EXPONENTS = {"manhattan": 1.0, "euclidean": 2.0}
 

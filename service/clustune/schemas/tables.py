@@ -1,14 +1,14 @@
 """How a file is to be read, and what its columns turned out to be."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Kind: TypeAlias = Literal["number", "category", "date", "text"]
-DecimalMark: TypeAlias = Literal[".", ","]
-DateOrder: TypeAlias = Literal["day_first", "month_first", "year_first"]
-FileFormat: TypeAlias = Literal["csv", "arff", "json", "xlsx", "parquet"]
-ExportFormat: TypeAlias = Literal["csv", "xlsx", "parquet"]
+Kind = Literal["number", "category", "date", "text"]
+DecimalMark = Literal[".", ","]
+DateOrder = Literal["day_first", "month_first", "year_first"]
+FileFormat = Literal["csv", "arff", "json", "xlsx", "parquet"]
+ExportFormat = Literal["csv", "xlsx", "parquet"]
 
 
 class ColumnOptions(BaseModel):

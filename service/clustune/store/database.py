@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import orjson
 import sqlalchemy as sa
@@ -15,8 +15,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from clustune.errors import InvalidInputError, UnavailableError
 
-Connection: TypeAlias = sa.Connection
-Row: TypeAlias = sa.Row[*tuple[Any, ...]]
+type Connection = sa.Connection
+type Row = sa.Row[*tuple[Any, ...]]
 
 _SQLITE_PRAGMAS = (
     "busy_timeout = 60000",
@@ -130,7 +130,7 @@ def locate(database_url: str | None, data_dir: Path) -> sa.URL:
             return url.set(drivername="postgresql+psycopg", query=query)
         if scheme == "sqlite" and url.database not in (None, "", ":memory:"):
             return url
-    except (exc.ArgumentError, ValueError):
+    except exc.ArgumentError, ValueError:
         pass
     raise InvalidInputError(
         "CLUSTUNE_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE or "

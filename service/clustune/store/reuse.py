@@ -11,11 +11,11 @@ from clustune.store.schema import imports, inheritances, refreshes
 _IMPORTS = sa.select(*(column for column in imports.c if column.name != "experience"))
 
 
-def add_inheritance(db: Connection, **inheritance: Any) -> None:
-    db.execute(inheritances.insert(), inheritance)
+def add_experience(db: Connection, **experience: Any) -> None:
+    db.execute(inheritances.insert(), experience)
 
 
-def inheritance(db: Connection, problem_id: str) -> Row | None:
+def experience(db: Connection, problem_id: str) -> Row | None:
     return db.execute(inheritances.select().where(inheritances.c.problem_id == problem_id)).first()
 
 

@@ -1,11 +1,11 @@
 """Files in, typed columns out; export."""
 
-from clustune.tables.export import MEDIA_TYPES, export_records, export_rows
-from clustune.tables.formats import Source
-from clustune.tables.giveaway import giveaway_notes
-from clustune.tables.limits import Limits
+from clustune.tables.base.limits import Limits
+from clustune.tables.read.formats import Source
 from clustune.tables.stored import StoredTable
 from clustune.tables.table import Table, read_columns, read_table
+from clustune.tables.typing.label_leaks import label_leak_notes
+from clustune.tables.write.export import MEDIA_TYPES, export_records, export_rows
 
 __all__ = [
     "MEDIA_TYPES",
@@ -15,7 +15,7 @@ __all__ = [
     "Table",
     "export_records",
     "export_rows",
-    "giveaway_notes",
+    "label_leak_notes",
     "read_columns",
     "read_table",
 ]

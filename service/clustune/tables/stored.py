@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from clustune.engine.arrays import Rows
+from clustune.engine.base.arrays import Rows
 from clustune.errors import ClustuneError
 from clustune.schemas.tables import TableInfo
-from clustune.tables import chunks
-from clustune.tables.column import TypedColumn
+from clustune.tables.storage import chunks
 from clustune.tables.table import Table, check_names
+from clustune.tables.typing.column import TypedColumn
 
 
 class StoredTable:

@@ -7,8 +7,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from clustune.engine.arrays import Rows
-from clustune.engine.columns import CategoryColumn, Column
+from clustune.engine.base.arrays import Rows
+from clustune.engine.base.columns import CategoryColumn, Column
 from clustune.errors import InvalidInputError
 from clustune.schemas.tables import (
     ColumnOptions,
@@ -17,9 +17,8 @@ from clustune.schemas.tables import (
     ReadOptions,
     TableInfo,
 )
-from clustune.tables import chunks, usefulness
-from clustune.tables.ahead import one_ahead
-from clustune.tables.cells import (
+from clustune.tables.base.ahead import one_ahead
+from clustune.tables.base.cells import (
     TIMESTAMP,
     RawTable,
     counted,
@@ -29,14 +28,16 @@ from clustune.tables.cells import (
     spell,
     stacked,
 )
-from clustune.tables.column import TypedColumn
-from clustune.tables.description import describe
-from clustune.tables.few_rows import read_few_numbers, read_few_rows
-from clustune.tables.formats import Source, read_cells
-from clustune.tables.kinds import type_columns
-from clustune.tables.limits import Limits
-from clustune.tables.rules import as_words, check_readable, with_kind
-from clustune.tables.spill import spilled
+from clustune.tables.base.limits import Limits
+from clustune.tables.read.formats import Source, read_cells
+from clustune.tables.storage import chunks
+from clustune.tables.storage.spill import spilled
+from clustune.tables.typing import usefulness
+from clustune.tables.typing.column import TypedColumn
+from clustune.tables.typing.description import describe
+from clustune.tables.typing.few_rows import read_few_numbers, read_few_rows
+from clustune.tables.typing.kinds import type_columns
+from clustune.tables.typing.rules import as_words, check_readable, with_kind
 
 _DEFAULT_LIMITS = Limits()
 _NO_OPTIONS = ReadOptions()
@@ -99,7 +100,7 @@ class Table:
     def batches(self) -> Iterator[list[TypedColumn]]:
         return chunks.split(list(self._columns.values()), self.info.chunk_rows)
 
-    def retyped(self, overrides: Mapping[str, ColumnOptions]) -> "Table":
+    def retyped(self, overrides: Mapping[str, ColumnOptions]) -> Table:
         """The table with other kinds or uses for some columns."""
         check_names(list(overrides), list(self._columns))
         merged = dict(self.info.overrides)
@@ -116,7 +117,7 @@ class Table:
         name: str = "",
         options: ReadOptions | None = None,
         limits: Limits = _DEFAULT_LIMITS,
-    ) -> "Table":
+    ) -> Table:
         """The table with more rows, read by its own rules. Columns are matched by name."""
         options = options or _NO_OPTIONS
         rules = self.rules(list(self._columns))
@@ -128,7 +129,7 @@ class Table:
             )
         limits.check_shape(self.row_count + raw.row_count, len(rules))
         added = _follow(rules, raw, options, open_kinds=self._empty_names())
-        columns = list(map(_joined, self._columns.values(), added))
+        columns = list(map(_joined, self._columns.values(), added, strict=True))
         notes = [*raw.notes, f"Appended {counted(raw.row_count, 'row')}."]
         return self._next_version(columns, notes, {}).retyped(options.columns)
 
@@ -138,7 +139,7 @@ class Table:
         name: str = "",
         options: ReadOptions | None = None,
         limits: Limits = _DEFAULT_LIMITS,
-    ) -> "Table":
+    ) -> Table:
         """Other rows in place of these. Columns of the same name keep their kind and use."""
         options = options or _NO_OPTIONS
         empty = self._empty_names()
@@ -163,7 +164,7 @@ class Table:
 
     def _next_version(
         self, columns: list[TypedColumn], notes: list[str], overrides: Mapping[str, ColumnOptions]
-    ) -> "Table":
+    ) -> Table:
         used = frozenset(self.used_names)
         return Table(describe(columns, notes, {**self.info.overrides, **overrides}, used), columns)
 

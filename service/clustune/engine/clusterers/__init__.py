@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeAlias
 
-from clustune.engine.arrays import Floats, Floats32
+from clustune.engine.base.arrays import Floats, Floats32
+from clustune.engine.base.options import Options
 from clustune.engine.clusterers.graphs import (
     MOST_NEIGHBOURS,
     knn_graph,
@@ -12,12 +12,11 @@ from clustune.engine.clusterers.graphs import (
     nearest_neighbour,
 )
 from clustune.engine.clusterers.split_merge import split_merge
-from clustune.engine.kmeans import Fit, kmeans
-from clustune.engine.options import Options
-from clustune.engine.points import Points
+from clustune.engine.kernels.kmeans import Fit, kmeans
+from clustune.engine.kernels.points import Points
 from clustune.errors import InvalidInputError
 
-Clusterer: TypeAlias = Callable[[Points, Floats, Floats32], Fit]
+type Clusterer = Callable[[Points, Floats, Floats32], Fit]
 """Clusters the points under the weights. The start centres also say how many clusters to aim at."""
 
 GRAPH_CLUSTERERS = ("nearest_neighbour", "mutual_neighbour", "knn_graph")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from clustune.engine.arrays import Ints
-from clustune.engine.compiled import inlined, kernel
+from clustune.engine.base.arrays import Ints
+from clustune.engine.base.compiled import inlined, kernel
 
 
 @inlined

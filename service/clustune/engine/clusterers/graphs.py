@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from clustune.engine.arrays import Floats, Floats32, Ints
+from clustune.engine.base.arrays import Floats, Floats32, Ints
+from clustune.engine.base.compiled import kernel
 from clustune.engine.clusterers.components import components, last_link_with
-from clustune.engine.compiled import kernel
-from clustune.engine.kmeans import Fit, cluster_means
-from clustune.engine.neighbours import Neighbourhood, neighbourhood
-from clustune.engine.points import Points
+from clustune.engine.kernels.kmeans import Fit, cluster_means
+from clustune.engine.kernels.neighbours import Neighbourhood, neighbourhood
+from clustune.engine.kernels.points import Points
 
 MOST_CLUSTERS = 30
 MOST_NEIGHBOURS = 100

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clustune.engine.arrays import Floats, Floats32
-from clustune.engine.distance import distances, own_distances
-from clustune.engine.kmeans import Fit, kmeans
-from clustune.engine.points import Points
-from clustune.engine.sampling import stratified_sample
-from clustune.engine.validity import centre_distances
+from clustune.engine.base.arrays import Floats, Floats32
+from clustune.engine.base.sampling import stratified_sample
+from clustune.engine.kernels.distance import distances, own_distances
+from clustune.engine.kernels.kmeans import Fit, kmeans
+from clustune.engine.kernels.points import Points
+from clustune.engine.measures.validity import centre_distances
 
 MOST_CLUSTERS = 30
 DECIDING_ROWS = 2_000

@@ -1,0 +1,39 @@
+"""A table's columns in the user's units: what the engine takes as input."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from clustune.engine.base.arrays import Floats, Ints, Rows
+
+
+@dataclass(frozen=True, eq=False)
+class NumberColumn:
+    """Finite values, with NaN where one is missing. Dates are seconds since 1970, UTC."""
+
+    name: str
+    values: Floats
+    is_date: bool = False
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: Rows) -> Self:
+        return replace(self, values=self.values[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class CategoryColumn:
+    """Indices into `levels`, with -1 where a value is missing."""
+
+    name: str
+    codes: Ints
+    levels: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: Rows) -> Self:
+        return replace(self, codes=self.codes[rows])
+
+
+type Column = NumberColumn | CategoryColumn

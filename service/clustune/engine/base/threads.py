@@ -1,0 +1,26 @@
+"""The thread pool on which a beam's states run side by side."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+WORTH_A_THREAD = 100_000
+"""Distance terms in one pass over the rows. Below it, handing over the GIL costs more than the
+second core returns."""
+
+_count = os.cpu_count() or 1
+_pool = ThreadPoolExecutor(_count, "clustune-engine")
+
+
+def set_threads(count: int) -> None:
+    """Results never depend on the count."""
+    global _count, _pool
+    if count != _count:
+        _count, _pool = count, ThreadPoolExecutor(count, "clustune-engine")
+
+
+def run_all[T, R](function: Callable[[T], R], jobs: Sequence[T], terms: int) -> list[R]:
+    """`function` of each job, in order; `terms` is the size of one job."""
+    if _count == 1 or len(jobs) < 2 or terms < WORTH_A_THREAD:
+        return [function(job) for job in jobs]
+    return list(_pool.map(function, jobs))

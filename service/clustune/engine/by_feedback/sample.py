@@ -1,0 +1,99 @@
+"""The bounded sample of rows on which groupings are imagined and compared."""
+
+from functools import cached_property
+
+import numpy as np
+
+from clustune.engine.base.arrays import Floats, Floats32, Ints, Rows
+from clustune.engine.by_feedback.dependence import Dependence
+from clustune.engine.by_feedback.mixtures import MOST_GROUPS
+from clustune.engine.by_feedback.similarity import Groups, Partitions
+from clustune.engine.clusterers import GRAPH_CLUSTERERS
+from clustune.engine.kernels.distance import distances
+from clustune.engine.kernels.kmeans import cluster_means
+from clustune.engine.measures.validity import LARGEST_CHOSEN_K
+from clustune.engine.measures.variances import column_variances, explaining_weights
+from clustune.engine.problem import Problem
+
+ROWS = 1_024
+ROWS_PER_CLUSTER = 6
+FAR_ROWS = 48
+FULL_EFFORT_TERMS = 300_000
+"""Rows × columns × clusters, above which fewer groupings are tried so that the wait stays short."""
+
+
+class Sample:
+    def __init__(self, problem: Problem, rows: Rows) -> None:
+        self.problem, self.rows = problem, rows
+        self.points = problem.points.take(rows)
+        self.options, self.k, self.p = problem.options, problem.k, problem.options.p
+        self.by_centres = self.options.clusterer == "kmeans"
+        """Whether any centres make a clustering, rather than only the clusterer's own runs."""
+        self.takes_mixtures = self.by_centres and self.k <= MOST_GROUPS
+        self.k_is_open = problem.definition.k_source in ("silhouette", "graph")
+        largest = min(max(self.k + 2, 6), LARGEST_CHOSEN_K) if self.k_is_open else self.k
+        self.ks = range(2 if self.k_is_open else self.k, max(largest, self.k) + 1)
+        # A graph clusterer measures every pair of rows, at about the cost of n / 16 centres.
+        reach = len(rows) / 16 if self.options.clusterer in GRAPH_CLUSTERERS else self.ks[-1]
+        terms = len(rows) * (self.points.feature_count + self.points.centre_width / 64) * reach
+        self.effort = min(FULL_EFFORT_TERMS / terms, 1.0)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        return Dependence(self.points)
+
+    @cached_property
+    def spreads(self) -> Floats:
+        """Each column's standard deviation, or infinity if it has none."""
+        variances = column_variances(self.points, np.zeros(len(self), np.int32))[1]
+        return np.where(variances > 1e-10, np.sqrt(variances.clip(0)), np.inf)
+
+    def scaled(self, count: float, least: int = 1) -> int:
+        return max(round(count * self.effort), least)
+
+    def partitions(self, partitions: list[Ints] | Groups) -> Partitions:
+        return Partitions.of(partitions, len(self))
+
+    def means(self, groups: Ints) -> Floats32:
+        return cluster_means(self.points, groups, int(groups.max()) + 1)
+
+    def explaining(self, groups: Ints, sharpness: float = 1) -> Floats:
+        return explaining_weights(*column_variances(self.points, groups), sharpness, self.p)
+
+
+def choose_rows(problem: Problem) -> Rows:
+    """Random rows, and those far from all of them, so that a tiny distant cluster is kept."""
+    points, size = problem.points, max(ROWS, ROWS_PER_CLUSTER * problem.k)
+    if len(points) <= size or problem.options.clusterer in GRAPH_CLUSTERERS:
+        return np.arange(len(points))
+    drawn = np.random.default_rng(problem.options.seed).choice(len(points), size, replace=False)
+    equal = np.full(points.feature_count, 1 / points.feature_count)
+    away = distances(points, equal, points.as_centres(drawn[:16]), 2).min(axis=0)
+    far = [_beyond(away, 1.2 * float(np.quantile(away[drawn], 0.99)), FAR_ROWS // 2)]
+    if points.numbers.size:
+        # Among many columns, being far in one of them hardly shows in the distance.
+        low, high = np.quantile(points.numbers[drawn], [0.005, 0.995], axis=0).astype(np.float32)
+        outside = (points.numbers < low - 0.3) | (points.numbers > high + 0.3)
+        rows, columns = np.divmod(np.flatnonzero(outside), len(low))
+        # Columns take turns, so that one with a long tail cannot use up the places.
+        turns = _occurrence(columns)
+        far.append(rows[np.argsort(turns, kind="stable")[: FAR_ROWS // 2]])
+    extra = np.setdiff1d(np.concatenate(far), drawn)
+    return np.sort(np.concatenate([drawn[: size - len(extra)], extra]))
+
+
+def _beyond(away: Floats32, limit: float, most: int) -> Rows:
+    """The farthest rows past the limit. Copies of a row wait until the others have a place."""
+    rows = np.flatnonzero(away > limit)
+    return rows[np.lexsort((-away[rows], _occurrence(away[rows])))[:most]]
+
+
+def _occurrence(values: Floats32 | Rows) -> Rows:
+    """How many equal values come before each one."""
+    order = np.argsort(values, kind="stable")
+    before = np.empty(len(values), np.intp)
+    before[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
+    return before

@@ -1,0 +1,1 @@
+"""From columns in the user's units to points."""

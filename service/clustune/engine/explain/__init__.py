@@ -1,0 +1,1 @@
+"""What an analyst is shown of a clustering."""

@@ -1,0 +1,1 @@
+"""The distance, assignment and k-means, compiled."""

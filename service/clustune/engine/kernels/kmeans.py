@@ -1,0 +1,156 @@
+"""Weighted k-means: Lloyd's iterations with mean centres, and k-means++ seeding."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clustune.engine.base.arrays import Floats, Floats32, Ints
+from clustune.engine.base.compiled import inlined, kernel
+from clustune.engine.kernels.assignment import move_row, reassign, sums_shape
+from clustune.engine.kernels.distance import distances, gap_table, tile_own_distances
+from clustune.engine.kernels.points import Points
+from clustune.engine.kernels.simd import LANES
+
+MAX_ITERATIONS = 100
+SETTLED_SHARE = 0.001
+"""A run has settled once an iteration moves no more than this share of the rows."""
+
+
+class Fit(NamedTuple):
+    """What one run of a clusterer found. No cluster is empty."""
+
+    centres: Floats32
+    assignments: Ints
+    settled: bool
+    """False if the run was cut off or lost a cluster. A search must not profit from such a run."""
+
+
+def kmeans(
+    points: Points,
+    weights: Floats,
+    start: Floats32,
+    p: float,
+    iterations: int = MAX_ITERATIONS,
+    settled_share: float = SETTLED_SHARE,
+) -> Fit:
+    """Run from the centres `start`. It ends on an assignment, so the centres reproduce the fit."""
+    centres = start.copy()
+    numbers, codes = points.tiles
+    assignments, settled, all_filled = _lloyd(
+        numbers,
+        codes,
+        points.offsets,
+        len(points),
+        weights,
+        centres,
+        float(p),
+        iterations,
+        int(settled_share * len(points)),
+    )
+    if all_filled:
+        return Fit(centres, assignments, settled)
+    filled, positions = np.unique(assignments, return_inverse=True)
+    return Fit(centres[filled], positions.astype(np.int32), False)
+
+
+def seed_centres(
+    points: Points,
+    weights: Floats,
+    k: int,
+    p: float,
+    rng: np.random.Generator,
+    given: Floats32 | None = None,
+) -> Floats32:
+    """Greedy k-means++: of a few rows drawn by squared distance, keep the one that helps most.
+
+    The centres begin with `given`, or else with a random row.
+    """
+    tries = 2 + int(np.log(k))
+    chosen = [points.as_centres(rng.integers(len(points), size=1)) if given is None else given]
+    cost = np.square(distances(points, weights, chosen[0], p).min(axis=0))
+    for _ in range(k - len(chosen[0])):
+        cumulative = np.cumsum(cost, dtype=np.float64)
+        drawn = points.as_centres(cumulative.searchsorted(rng.random(tries) * cumulative[-1]))
+        costs = np.minimum(np.square(distances(points, weights, drawn, p)), cost)
+        best = costs.sum(axis=1).argmin()
+        chosen.append(drawn[best : best + 1])
+        cost = costs[best]
+    return np.concatenate(chosen)
+
+
+def cluster_means(points: Points, assignments: Ints, k: int) -> Floats32:
+    """The centre of each cluster. Rows assigned to -1 are left out; an empty cluster gets zeros."""
+    return _means(*points.tiles, points.offsets, assignments, k)
+
+
+@kernel
+def _means(numbers: Floats32, codes: Ints, offsets: Ints, assignments: Ints, k: int) -> Floats32:
+    sums = np.zeros(sums_shape(k, offsets))
+    for row in range(len(assignments)):
+        move_row(numbers, codes, offsets, row // LANES, row % LANES, -1, assignments[row], sums)
+    centres = np.zeros((k, offsets[-1]), np.float32)
+    divide_sums(sums, centres)
+    return centres
+
+
+@inlined
+def divide_sums(sums: Floats, centres: Floats32) -> None:
+    for cluster in range(len(centres)):
+        size = sums[cluster + 1, -1]
+        if size > 0:
+            for j in range(centres.shape[1]):
+                centres[cluster, j] = sums[cluster + 1, j] / size
+
+
+@kernel
+def _lloyd(
+    numbers: Floats32,
+    codes: Ints,
+    offsets: Ints,
+    rows: int,
+    weights: Floats,
+    centres: Floats32,
+    p: float,
+    iterations: int,
+    tolerated: int,
+) -> tuple[Ints, bool, bool]:
+    padded = np.full(len(numbers) * LANES, -1, np.int32)
+    assignments = padded[:rows]
+    sums = np.zeros(sums_shape(len(centres), offsets))
+    sizes = sums[1:, -1]
+    for iteration in range(iterations + 1):
+        moved = reassign(numbers, codes, offsets, rows, weights, centres, p, padded, sums)
+        all_filled = bool(sizes.min() > 0)
+        settled = moved <= tolerated and all_filled
+        # When nothing moves after a repair, the weighted columns hold fewer than k distinct rows.
+        if settled or moved == 0 or iteration == iterations:
+            break
+        divide_sums(sums, centres)
+        if not all_filled:
+            table = gap_table(centres, offsets, p)
+            away = tile_own_distances(numbers, codes, offsets, weights, table, assignments, p)
+            _refill(numbers, codes, offsets, away, sizes, centres)
+    return assignments, settled, all_filled
+
+
+@inlined
+def _refill(
+    numbers: Floats32, codes: Ints, offsets: Ints, away: Floats32, sizes: Floats, centres: Floats32
+) -> None:
+    """Put each empty cluster's centre on a row that lies far from its own centre."""
+    for cluster in range(len(sizes)):
+        if sizes[cluster] > 0:
+            continue
+        row = 0
+        for other in range(len(away)):
+            if away[other] > away[row]:
+                row = other
+        farthest = away[row]
+        for other in range(len(away)):
+            if away[other] == farthest:  # its duplicates could not fill a second cluster
+                away[other] = -1
+        tile, lane = divmod(row, LANES)
+        for j in range(centres.shape[1]):
+            centres[cluster, j] = numbers[tile, j, lane] if j < offsets[0] else 0
+        for j in range(codes.shape[1]):
+            centres[cluster, offsets[j] + codes[tile, j, lane]] = 1

@@ -1,0 +1,88 @@
+"""Rows as the kernels read them: scaled numbers and category slots."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustune.engine.base.arrays import Floats32, Ints, Rows
+from clustune.engine.base.compiled import kernel
+from clustune.engine.kernels.simd import LANES
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Weights list the number columns first, then the category columns.
+
+    A centre holds a mean for each number, then for each category the share of rows in each of its
+    slots: category j fills `centre[offsets[j]:offsets[j + 1]]`. The last slot of each category is
+    for levels that the training rows did not have.
+    """
+
+    numbers: Floats32
+    """[row, number column], C-contiguous."""
+    codes: Ints
+    """[row, category column], C-contiguous: the row's slot, from 0 within each column."""
+    offsets: Ints
+
+    @classmethod
+    def of_numbers(cls, numbers: NDArray[Any]) -> Points:
+        rows, columns = numbers.shape
+        matrix = np.ascontiguousarray(numbers, np.float32)
+        return cls(matrix, np.empty((rows, 0), np.int32), np.array([columns], np.int32))
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def feature_count(self) -> int:
+        return int(self.numbers.shape[1] + self.codes.shape[1])
+
+    @property
+    def centre_width(self) -> int:
+        return int(self.offsets[-1])
+
+    @cached_property
+    def tiles(self) -> tuple[Floats32, Ints]:
+        """The numbers and the codes as [tile, column, lane], so that a vector spans 64 rows."""
+        return _tiled(self.numbers), _tiled(self.codes)
+
+    def take(self, rows: Rows) -> Points:
+        return Points(self.numbers[rows], self.codes[rows], self.offsets)
+
+    def as_centres(self, rows: Rows) -> Floats32:
+        """The centre of a cluster that holds just one row, for each of `rows`."""
+        centres = np.zeros((len(rows), self.centre_width), np.float32)
+        centres[:, : self.offsets[0]] = self.numbers[rows]
+        np.put_along_axis(centres, self.codes[rows] + self.offsets[:-1], 1.0, axis=1)
+        return centres
+
+    def distinct_rows(self, enough: int) -> int:
+        """How many rows differ. Counting may stop once there are `enough`."""
+        for stop in (4 * enough + 64, len(self)):
+            cells = np.hstack([self.numbers[:stop].view(np.int32), self.codes[:stop]])
+            count = len(np.unique(cells.view(f"V{cells.shape[1] * cells.itemsize}")))
+            if count >= enough:
+                break
+        return count
+
+
+def _tiled[T: np.generic](matrix: NDArray[T]) -> NDArray[T]:
+    rows, columns = matrix.shape
+    shape = (-(-rows // LANES), columns, LANES)
+    size = shape[0] * columns * LANES
+    # A vector load that straddles two cache lines costs two, so start on a line.
+    padded = np.zeros(size + 16, matrix.dtype)
+    start = -padded.ctypes.data % 64 // matrix.itemsize
+    tiles = padded[start : start + size].reshape(shape)
+    _fill_tiles(matrix, tiles)
+    return tiles
+
+
+@kernel
+def _fill_tiles[T: np.generic](matrix: NDArray[T], tiles: NDArray[T]) -> None:
+    for row in range(matrix.shape[0]):
+        for column in range(matrix.shape[1]):
+            tiles[row // LANES, column, row % LANES] = matrix[row, column]

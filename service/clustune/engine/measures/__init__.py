@@ -1,0 +1,1 @@
+"""Scores of a clustering: rewards, validity indices and comparisons."""

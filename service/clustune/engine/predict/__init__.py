@@ -1,0 +1,1 @@
+"""Assigning and classifying new rows."""

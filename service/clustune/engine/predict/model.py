@@ -1,0 +1,209 @@
+"""A clustering as plain data that assigns new rows: what the server uses and users download."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, FiniteFloat, model_validator
+
+from clustune.engine.base.arrays import Floats, Floats32, Ints, Mask
+from clustune.engine.base.clustering import Clustering
+from clustune.engine.base.columns import Column
+from clustune.engine.base.sampling import stratified_sample
+from clustune.engine.clusterers import GRAPH_CLUSTERERS
+from clustune.engine.encoding.features import MARGIN
+from clustune.engine.encoding.space import Space
+from clustune.engine.kernels.assignment import assign
+from clustune.engine.kernels.distance import distances, own_distances
+from clustune.engine.kernels.neighbours import nearest_rows
+from clustune.engine.kernels.points import Points
+from clustune.engine.predict.classifiers import majority_classes, representatives
+from clustune.engine.problem import Problem
+
+FORMAT = 1
+RADIUS_ROWS = 20_000
+RADIUS_QUANTILE = 0.99
+RADIUS_SLACK = 1.25
+DISTANCES_AT_ONCE = 8_000_000
+FAINT_WEIGHT = 0.1
+"""Of an equal weight. Below it, a wild value does not make a row far."""
+
+Weight = Annotated[float, Field(ge=0, le=1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """One entry a row in each array."""
+
+    clusters: Ints
+    """Ids."""
+    distances: Floats32
+    """To the centre of the row's cluster."""
+    labels: NDArray[np.object_] | None
+    """Class names, if the clustering has a label."""
+    far: Mask
+    """Outside every cluster's radius, or with a number far outside its column's usual range."""
+    unseen: dict[str, Mask]
+    """For each column that has any, the rows whose level the training rows did not have."""
+
+
+class Centres(BaseModel, frozen=True):
+    weights: tuple[Weight, ...]
+    """One for each of `space.names`."""
+    centres: tuple[tuple[FiniteFloat, ...], ...] = Field(min_length=1)
+    """Scaled numbers, then each category's share of rows in each of its slots."""
+    classes: tuple[str, ...] = ()
+    """Each centre's class, if there is a label."""
+
+    @cached_property
+    def arrays(self) -> tuple[Floats, Floats32]:
+        return np.array(self.weights), np.array(self.centres, np.float32)
+
+    @cached_property
+    def class_array(self) -> NDArray[np.object_]:
+        return np.array(self.classes, object)
+
+    def fits(self, space: Space) -> bool:
+        return (
+            len(self.weights) == len(space.names)
+            and {len(centre) for centre in self.centres} == {space.offsets[-1]}
+            and len(self.classes) in (0, len(self.centres))
+        )
+
+
+class Members(BaseModel, frozen=True):
+    """A graph clusterer's training rows, encoded. A new row joins the cluster of the nearest."""
+
+    numbers: tuple[tuple[FiniteFloat, ...], ...]
+    codes: tuple[tuple[int, ...], ...]
+    assignments: tuple[int, ...] = Field(min_length=1)
+
+    def fits(self, space: Space, k: int) -> bool:
+        slots = np.diff(space.offsets).tolist()
+        return (
+            len(self.numbers) == len(self.codes) == len(self.assignments)
+            and {len(row) for row in self.numbers} == {len(space.numbers)}
+            and {len(row) for row in self.codes} == {len(slots)}
+            and bool(np.all((np.array(self.codes) >= 0) & (np.array(self.codes) < slots)))
+            and 0 <= min(self.assignments) <= max(self.assignments) < k
+        )
+
+
+class Model(Centres, frozen=True):
+    format: Literal[1] = 1
+    space: Space
+    p: FiniteFloat = Field(ge=1)
+    ids: tuple[int, ...]
+    """The id of each centre's cluster."""
+    names: dict[int, str] = {}
+    """What users call the clusters, by id."""
+    radii: tuple[FiniteFloat, ...]
+    classifier: Centres | None = None
+    """The representatives that give a row its label."""
+    members: Members | None = None
+
+    @classmethod
+    def of(cls, problem: Problem, clustering: Clustering, classify: bool = True) -> Self:
+        """Unless `classify`, the model gives no labels and is quicker to make."""
+        points, labels, p = problem.points, problem.labels, problem.options.p
+        extras: dict[str, Any] = {}
+        if labels is not None and classify:
+            names = np.array(problem.definition.classes, object)
+            weights, centres, classes = representatives(points, labels, clustering, p)
+            extras["classes"] = names[majority_classes(clustering, labels)].tolist()
+            extras["classifier"] = Centres(
+                weights=weights.tolist(), centres=centres.tolist(), classes=names[classes].tolist()
+            )
+        if problem.options.clusterer in GRAPH_CLUSTERERS:
+            extras["members"] = Members(
+                numbers=points.numbers.tolist(),
+                codes=points.codes.tolist(),
+                assignments=clustering.assignments.tolist(),
+            )
+        return cls(
+            space=problem.space,
+            p=p,
+            weights=clustering.weights.tolist(),
+            centres=clustering.centres.tolist(),
+            ids=clustering.ids.tolist(),
+            radii=_radii(points, clustering, p).tolist(),
+            **extras,
+        )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_readable(cls, data: Any) -> Any:
+        found = data.get("format") if isinstance(data, dict) else None
+        if isinstance(found, int) and found > FORMAT:
+            raise ValueError(
+                f"This model has format {found}, and this Clustune reads up to format {FORMAT}. "
+                "Upgrade Clustune."
+            )
+        return data
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        """The kernels check no bounds, so a damaged file must not reach them."""
+        space, k, classifier = self.space, len(self.centres), self.classifier
+        if not (
+            self.fits(space)
+            and len(self.ids) == len(self.radii) == k
+            and (classifier is None or (classifier.fits(space) and classifier.classes))
+            and (self.members is None or self.members.fits(space, k))
+        ):
+            raise ValueError("The model's parts differ in size. Download it again.")
+        return self
+
+    def predict(self, columns: Sequence[Column]) -> Prediction:
+        """Columns are matched by name. Labels come from the nearest-centroid classifier."""
+        return self.predict_encoded(columns, self.space.encode(columns))
+
+    def predict_encoded(self, columns: Sequence[Column], points: Points) -> Prediction:
+        weights, centres = self.arrays
+        positions = self.assign(points)
+        away = own_distances(points, weights, centres, positions, self.p)
+        labels = None
+        if self.classifier is not None:
+            labels = self.classifier.class_array[assign(points, *self.classifier.arrays, self.p)]
+        ids = np.array(self.ids, np.int32)[positions]
+        far = self._far(points, positions, away)
+        return Prediction(ids, away, labels, far, self.space.unseen(columns, points))
+
+    def assign(self, points: Points) -> Ints:
+        """The position of each row's cluster."""
+        if self.members is None:
+            return assign(points, *self.arrays, self.p)
+        members, assignments = self._member_arrays
+        return assignments[nearest_rows(members, self.arrays[0], points, self.p)]
+
+    @cached_property
+    def _member_arrays(self) -> tuple[Points, Ints]:
+        assert self.members is not None
+        numbers = np.array(self.members.numbers, np.float32)
+        points = Points(numbers, np.array(self.members.codes, np.int32), self.space.offsets)
+        return points, np.array(self.members.assignments, np.int32)
+
+    def _far(self, points: Points, positions: Ints, away: Floats32) -> Mask:
+        (weights, centres), radii = self.arrays, np.array(self.radii)
+        far: Mask = away > radii[positions]
+        suspects, batch = np.flatnonzero(far), DISTANCES_AT_ONCE // max(len(radii), len(weights))
+        for start in range(0, len(suspects), batch):
+            rows = suspects[start : start + batch]
+            to_all = distances(points.take(rows), weights, centres, self.p)
+            far[rows] = (to_all > radii[:, None]).all(axis=0)
+        # Scaling tames outliers, so one wild value among many columns hardly shows in a distance.
+        counts = weights[: points.offsets[0]] * len(weights) >= FAINT_WEIGHT
+        wild = (points.numbers < -MARGIN) | (points.numbers > 1 + MARGIN)
+        return far | (wild & counts).any(axis=1)
+
+
+def _radii(points: Points, clustering: Clustering, p: float) -> Floats:
+    """A little beyond nearly all of a cluster's rows; a tiny cluster borrows from the others."""
+    rows = stratified_sample(clustering.assignments, RADIUS_ROWS, np.random.default_rng(0), 500)
+    assignments = clustering.assignments[rows]
+    away = own_distances(points.take(rows), clustering.weights, clustering.centres, assignments, p)
+    own = [np.quantile(away[assignments == at], RADIUS_QUANTILE) for at in range(clustering.k)]
+    return RADIUS_SLACK * np.maximum(own, np.median(away), dtype=np.float64) + 1e-6

@@ -1,0 +1,1 @@
+"""Following a clustering to another version of its table."""

@@ -1,0 +1,150 @@
+"""What became of each cluster between two versions of a table."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from clustune.engine.base.arrays import Floats32
+from clustune.engine.base.clustering import Clustering
+from clustune.engine.encoding.features import LARGEST
+from clustune.engine.kernels.kmeans import cluster_means
+from clustune.engine.measures.rewards import contingency
+from clustune.engine.predict.model import Model
+from clustune.engine.refresh.version_pair import VersionPair
+
+Change = Literal["grew", "shrank", "drifted", "split", "merged", "new", "vanished"]
+
+LEAST_RESIZE = 0.1
+"""Of the cluster's share of the table."""
+RESIZE_OVER_CHANCE = 3.0
+LEAST_PART = 0.2
+"""Of an old cluster, for a new one to be a part of it, or for it to live on in another."""
+MOST_SHIFTS = 3
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A number's mean, in the user's units, or the share of a category's `level`."""
+
+    column: str
+    before: float | str
+    after: float | str
+    level: str | None = None
+
+
+@dataclass
+class ClusterCourse:
+    id: int
+    size_before: int = 0
+    size_after: int = 0
+    changes: list[Change] = field(default_factory=list)
+    related: list[int] = field(default_factory=list)
+    drift: float | None = None
+    shifts: list[Shift] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Changes:
+    kept_share: float
+    far_rows: int
+    clusters: list[ClusterCourse]
+
+
+def changes(versions: VersionPair, after: Clustering) -> Changes:
+    before, old_points, points = versions.before, versions.old_points, versions.points
+    old_ids, new_ids = before.ids.tolist(), after.ids.tolist()
+    courses = {each: ClusterCourse(each) for each in sorted({*old_ids, *new_ids})}
+    for each, size in zip(old_ids, before.sizes.tolist(), strict=True):
+        courses[each].size_before = size
+    for each, size in zip(new_ids, after.sizes.tolist(), strict=True):
+        courses[each].size_after = size
+
+    if versions.same_rows:
+        placed = after.assignments[: len(old_points)]
+    else:
+        placed = Model.of(versions.problem, after, classify=False).assign(old_points)
+    old_flows = contingency(before.assignments, before.k, placed, after.k) / before.sizes[:, None]
+    expected_sizes = before.sizes[:, None] * (len(points) / len(old_points))
+    new_flows = contingency(versions.expected, before.k, after.assignments, after.k)
+    new_flows = new_flows / expected_sizes
+
+    def relate(change: Change, one: int, other: int) -> None:
+        for own, partner in ((courses[one], other), (courses[other], one)):
+            own.changes += [] if change in own.changes else [change]
+            own.related.append(partner)
+
+    born = ~np.isin(after.ids, before.ids)
+    for new in np.flatnonzero(born).tolist():
+        old = int(old_flows[:, new].argmax())
+        # A cluster that is gone has split only if its rows went to several new ones.
+        parted = old_ids[old] in new_ids or np.sum(old_flows[old, born] >= LEAST_PART) > 1
+        if old_flows[old, new] >= LEAST_PART and parted:
+            relate("split", old_ids[old], new_ids[new])
+        else:
+            courses[new_ids[new]].changes.append("new")
+    for old in np.flatnonzero(~np.isin(before.ids, after.ids)).tolist():
+        new = int(np.argmax(new_flows[old] * ~born))
+        if not born[new] and new_flows[old, new] >= LEAST_PART:
+            relate("merged", old_ids[old], new_ids[new])
+        elif not courses[old_ids[old]].changes:
+            courses[old_ids[old]].changes.append("vanished")
+
+    means = cluster_means(points, after.assignments, after.k)
+    for new in np.flatnonzero(~born).tolist():
+        course, old = courses[new_ids[new]], old_ids.index(new_ids[new])
+        course.drift, drifted = versions.drift(old, means[new], course.size_after)
+        if not course.changes:
+            course.changes += _resized(versions, course)
+            if drifted:
+                course.changes.append("drifted")
+                course.shifts = _shifts(versions, versions.old_means[old], means[new])
+
+    away = versions.own_distances(points, before.centres, versions.expected)
+    far = (away > versions.radii[versions.expected])[len(old_points) * versions.same_rows :]
+    kept = np.mean(after.ids[placed] == before.ids[before.assignments])
+    return Changes(float(kept), int(far.sum()), list(courses.values()))
+
+
+def _resized(versions: VersionPair, course: ClusterCourse) -> list[Change]:
+    old_rows, rows = len(versions.old_points), len(versions.points)
+    was, now = course.size_before / old_rows, course.size_after / rows
+    pooled = (course.size_before + course.size_after) / (old_rows + rows)
+    # Rows that both versions have add no chance of their own.
+    chance = 1 / old_rows - 1 / rows if versions.same_rows else 1 / old_rows + 1 / rows
+    least = max(LEAST_RESIZE * was, RESIZE_OVER_CHANCE * np.sqrt(pooled * (1 - pooled) * chance))
+    if abs(now - was) <= least:
+        return []
+    # A share also moves when other clusters do, and then the cluster's own size says otherwise.
+    if now > was:
+        return ["grew"] if course.size_after > course.size_before or rows < old_rows / 2 else []
+    return ["shrank"] if course.size_after < course.size_before or rows > 2 * old_rows else []
+
+
+def _shifts(versions: VersionPair, was: Floats32, now: Floats32) -> list[Shift]:
+    space, offsets = versions.problem.space, versions.points.offsets
+    gaps, numbers = np.abs(now - was), len(space.numbers)
+    slots = [*range(numbers)]
+    slots += [int(a + gaps[a:b].argmax()) for a, b in pairwise(offsets)]
+    parts = versions.weights ** (1 / versions.p) * gaps[slots]
+    shifts = []
+    for at in np.argsort(-parts, kind="stable")[:MOST_SHIFTS].tolist():
+        if parts[at] < parts.max() / 4:
+            break
+        both = [float(was[slots[at]]), float(now[slots[at]])]
+        if at < numbers:
+            feature = space.numbers[at]
+            values = np.clip(
+                [feature.low + feature.span * each for each in both], -LARGEST, LARGEST
+            )
+            shown = [
+                str(np.datetime64(int(v), "s")) if feature.is_date else float(v) for v in values
+            ]
+            shifts.append(Shift(feature.name, shown[0], shown[1]))
+        else:
+            category = space.categories[at - numbers]
+            levels = [*(level or "blank" for level in category.levels), "other", "other"]
+            level = levels[slots[at] - offsets[at - numbers]]
+            shifts.append(Shift(category.name, both[0], both[1], level))
+    return shifts

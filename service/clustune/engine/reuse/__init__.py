@@ -1,0 +1,1 @@
+"""Experience: collecting it from one session, and reusing it in another."""

@@ -1,0 +1,140 @@
+"""Moves weights and centres to another table: by column and level name, in the user's units."""
+
+from dataclasses import replace
+from functools import cached_property
+from math import log10
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from clustune.engine.base.arrays import Floats, Floats32
+from clustune.engine.base.clustering import Clustering
+from clustune.engine.clusterers import GRAPH_CLUSTERERS, clusterer_for
+from clustune.engine.encoding.features import LARGEST, NumberFeature
+from clustune.engine.encoding.space import Space
+from clustune.engine.kernels.assignment import assign
+from clustune.engine.kernels.kmeans import cluster_means
+from clustune.engine.measures.compare import match_ids
+from clustune.engine.problem import Problem
+from clustune.engine.reuse.experience import Outline
+
+LEAST_WEIGHT = 1 / 3
+MOST_DIGITS = 12
+
+
+def unit_change(was: NumberFeature, now: NumberFeature) -> float:
+    """The power of ten by which a column's values were multiplied, as from euros to cents, or 1.
+
+    Other rows can widen or narrow a range too, so the whole shape must have moved alike.
+    """
+    digits = round(log10(now.span) - log10(was.span))
+    if not 0 < abs(digits) <= MOST_DIGITS or was.is_date or now.is_date:
+        return 1
+    factor = 10.0**digits
+    before = factor * was.low, factor * was.median, factor * (was.low + was.span)
+    after = now.low, now.median, now.low + now.span
+    pairs = list(zip(before, after, strict=True))
+    low, median, high = (old != 0 and 2 / 3 < new / old < 3 / 2 for old, new in pairs)
+    in_place = all(abs(new - old) < now.span / 4 for old, new in pairs[:2])
+    return factor if in_place and high and (low or median) else 1
+
+
+class Transfer:
+    def __init__(self, old: Space, problem: Problem, same_units: bool = False) -> None:
+        self.old, self.problem = old, problem
+        count = len(old.numbers)
+        before = {(name, at < count): at for at, name in enumerate(old.names)}
+        count = len(problem.space.numbers)
+        self.places = {
+            at: before[name, at < count]
+            for at, name in enumerate(problem.space.names)
+            if (name, at < count) in before
+        }
+        """For each feature that both tables have, its place here and its place there."""
+        self.rescaled = {
+            old.names[there]: factor
+            for here, there in self.places.items()
+            if here < count
+            and not same_units
+            and (factor := unit_change(old.numbers[there], problem.space.numbers[here])) != 1
+        }
+        """The number columns whose unit has changed, each with what its values are times."""
+
+    def recognises(self, old_weights: ArrayLike) -> bool:
+        """Whether a clustering is still itself on this table, so that answers about it hold."""
+        return bool(np.asarray(old_weights)[self._comparable].sum() >= LEAST_WEIGHT)
+
+    @cached_property
+    def _comparable(self) -> list[int]:
+        """The old places of the features whose values have something in common with today's."""
+        space, count = self.problem.space, len(self.problem.space.numbers)
+
+        def overlap(here: int, there: int) -> bool:
+            if here >= count:
+                was = self.old.categories[there - len(self.old.numbers)]
+                return not space.categories[here - count].slot_of.keys().isdisjoint(was.levels)
+            (low, span), now = self._old_range(there), space.numbers[here]
+            return low <= now.low + now.span and now.low <= low + span
+
+        return [there for here, there in self.places.items() if overlap(here, there)]
+
+    def _old_range(self, there: int) -> tuple[float, float]:
+        """An old number's `low` and `span`, in today's unit."""
+        was = self.old.numbers[there]
+        factor = self.rescaled.get(was.name, 1)
+        return was.low * factor, was.span * factor
+
+    def weights(self, old_weights: ArrayLike) -> Floats:
+        """A difference of one unit counts as it did. A new column gets no weight."""
+        space, given = self.problem.space, np.asarray(old_weights)
+        weights = np.zeros(len(space.names))
+        for here, there in self.places.items():
+            weights[here] = given[there]
+            if here < len(space.numbers):
+                stretch = np.clip(space.numbers[here].span / self._old_range(there)[1], 1e-3, 1e3)
+                weights[here] *= stretch ** min(self.problem.options.p, 16)
+        if not weights.any():
+            weights[list(self.places)] = 1
+        weights /= weights.sum()
+        return weights
+
+    def centres(self, old_centres: ArrayLike) -> Floats32:
+        """NaN in the places of columns that the old table lacked."""
+        space, given = self.problem.space, np.asarray(old_centres, np.float64)
+        offsets, old_offsets = space.offsets, self.old.offsets
+        centres = np.full((len(given), offsets[-1]), np.nan, np.float32)
+        for here, there in self.places.items():
+            if here < len(space.numbers):
+                low, span = self._old_range(there)
+                in_units = np.clip(low + span * given[:, there], -LARGEST, LARGEST)
+                centres[:, here] = space.numbers[here].scale(in_units)
+                continue
+            new, old = here - len(space.numbers), there - len(self.old.numbers)
+            slot_of = space.categories[new].slot_of
+            shares = np.zeros((len(given), offsets[new + 1] - offsets[new]))
+            for slot, level in enumerate(self.old.categories[old].levels):
+                if level in slot_of:
+                    shares[:, slot_of[level]] = given[:, old_offsets[old] + slot].clip(0, 1)
+            if space.categories[new].pooled:
+                shares[:, -2] = np.maximum(1 - shares.sum(axis=1), 0)
+            shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
+            centres[:, offsets[new] : offsets[new + 1]] = shares
+        return centres
+
+    def clustering(self, old: Clustering | Outline) -> Clustering:
+        """The new table's rows under an old clustering. Clusters that get no row are dropped."""
+        points, options = self.problem.points, self.problem.options
+        weights, centres = self.weights(old.weights), self.centres(old.centres)
+        assignments = assign(points, weights, np.nan_to_num(centres), options.p)
+        if (lacking := np.isnan(centres)).any():
+            centres[lacking] = cluster_means(points, assignments, len(centres))[lacking]
+        filled = np.bincount(assignments, minlength=len(centres)) > 0
+        positions = (np.cumsum(filled, dtype=np.int32) - 1)[assignments]
+        ids = np.array(old.ids, np.int32)[filled]
+        moved = Clustering(weights, centres[filled], positions, ids, old.reward)
+        return self.refit(moved) if options.clusterer in GRAPH_CLUSTERERS else moved
+
+    def refit(self, moved: Clustering) -> Clustering:
+        """One run of the clusterer from a moved clustering, under its ids."""
+        fit = clusterer_for(self.problem.options)(self.problem.points, moved.weights, moved.centres)
+        return match_ids(moved, replace(moved, centres=fit.centres, assignments=fit.assignments))

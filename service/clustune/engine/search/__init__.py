@@ -1,0 +1,1 @@
+"""The beam search with Q-learning: states, actions and strategies."""

@@ -1,0 +1,49 @@
+"""What a strategy knows of the problem that it searches."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clustune.engine.base.arrays import Floats, Floats32, Ints
+from clustune.engine.clusterers.guided_kmeans import guide
+from clustune.engine.kernels.kmeans import seed_centres
+from clustune.engine.kernels.points import Points
+from clustune.engine.measures.rewards import contingency
+from clustune.engine.search.states import Move, State
+
+
+@dataclass(eq=False)
+class Task:
+    points: Points
+    k: int
+    p: float
+    labels: Ints | None = None
+    """A grouping to guide towards, with -1 where it says nothing."""
+
+    @property
+    def equal_weights(self) -> Floats:
+        return np.full(self.points.feature_count, 1 / self.points.feature_count)
+
+    @property
+    def terms(self) -> int:
+        """The work of one pass over the rows."""
+        return len(self.points) * self.points.feature_count * self.k
+
+    def class_counts(self, assignments: Ints, k: int) -> Floats:
+        """[cluster, label]: the rows that have both."""
+        assert self.labels is not None
+        return contingency(assignments, k, self.labels, int(self.labels.max()) + 1)
+
+    def majority_rows(self, state: State, counts: Floats) -> Ints:
+        """The state's assignments, with -1 for rows outside their cluster's majority class."""
+        in_majority = counts.argmax(axis=1)[state.assignments] == self.labels
+        return np.where(in_majority, state.assignments, np.int32(-1))
+
+    def starting_point(self, move: Move) -> tuple[Floats, Floats32]:
+        """The weights and centres that the move hands to the clusterer."""
+        if move.guidance is None or self.labels is None:
+            return move.weights, move.centres
+        return guide(self.points, self.labels, move.weights, move.centres, self.p, move.guidance)
+
+    def random_start(self, weights: Floats, rng: np.random.Generator, k: int | None = None) -> Move:
+        return Move(weights, seed_centres(self.points, weights, k or self.k, self.p, rng))

@@ -1,0 +1,1 @@
+"""Moving a session to a later version of its dataset."""

@@ -1,0 +1,1 @@
+"""Stored clusterings: named, explained, applied and downloaded."""

@@ -1,0 +1,157 @@
+"""Stored clusterings: their ids, summaries and names."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any
+
+from clustune.engine.base.arrays import Ints
+from clustune.engine.base.clustering import Clustering
+from clustune.engine.problem import Problem
+from clustune.engine.reuse.transfer import Transfer
+from clustune.errors import NotFoundError
+from clustune.ops.datasets import problems
+from clustune.ops.runtime.lookup import find_clustering, lock_session, required, session_standing
+from clustune.ops.runtime.service import Service
+from clustune.schemas.clusterings import (
+    ClusterChange,
+    ClusteringEntry,
+    ClusteringSummary,
+    ClusterSummary,
+)
+from clustune.schemas.common import Page
+from clustune.store import clusterings
+from clustune.store.database import Connection, Row
+
+
+def prepare(problem_id: str, problem: Problem, clustering: Clustering) -> dict[str, Any]:
+    """Its id, summary and data. The id comes from the content, so a slice that is run twice
+    stores one clustering."""
+    data = clustering.pack()
+    weights = dict(zip(problem.space.names, clustering.weights.tolist(), strict=True))
+    return {
+        "id": hashlib.sha256(problem_id.encode() + data).hexdigest()[:20],
+        "summary": {
+            "reward": float(clustering.reward),
+            "weights": weights,
+            "ids": clustering.ids.tolist(),
+            "sizes": clustering.sizes.tolist(),
+        },
+        "data": data,
+    }
+
+
+def load(service: Service, clustering_id: str) -> Clustering:
+    def read() -> Clustering:
+        with service.database.read() as db:
+            data = clusterings.data(db, clustering_id)
+        return Clustering.unpack(required(data, "clustering", clustering_id))
+
+    return service.results.get(("clustering", clustering_id), read, size)
+
+
+def size(clustering: Clustering) -> int:
+    return clustering.assignments.nbytes + clustering.centres.nbytes
+
+
+class OutOfReachError(Exception):
+    """A clustering rests on columns that the problem lacks."""
+
+
+def load_on(service: Service, problem_id: str, clustering_id: str) -> Clustering:
+    """A session's clustering on the rows of one of its problems, whichever it was made on."""
+    owner = service.results.get(
+        ("owner", clustering_id), lambda: find(service, clustering_id).problem_id, len
+    )
+    if owner == problem_id:
+        return load(service, clustering_id)
+
+    def move() -> Clustering:
+        space = problems.recipe(service, owner).definition.space
+        transfer = Transfer(space, problems.load(service, problem_id))
+        old = load(service, clustering_id)
+        if not transfer.recognises(old.weights):
+            raise OutOfReachError
+        return transfer.clustering(old)
+
+    return service.inputs.get(("moved", problem_id, clustering_id), move, size)
+
+
+def find(service: Service, clustering_id: str) -> Row:
+    """Always asks the database, since a cache cannot know what another process has deleted."""
+    with service.database.read() as db:
+        return find_clustering(db, clustering_id)
+
+
+def assignments(service: Service, clustering_id: str) -> Ints:
+    clustering = load(service, find(service, clustering_id).id)
+    return clustering.ids[clustering.assignments]
+
+
+def names_at(
+    names: Iterable[Row], session_id: str, clustering_id: str, its_slice: int
+) -> dict[int, Row]:
+    """A name holds for the clustering that it was given in and for the session's later ones."""
+    given = [name for name in names if name.session_id == session_id and name.slice <= its_slice]
+    given.sort(key=lambda name: name.clustering_id == clustering_id)
+    return {name.cluster: name for name in given}
+
+
+def summarise(
+    clustering_id: str, summary: dict[str, Any], names: dict[int, Row]
+) -> ClusteringSummary:
+    clusters = [
+        ClusterSummary(
+            id=cluster,
+            name=getattr(names.get(cluster), "name", None) or f"Cluster {cluster}",
+            note=getattr(names.get(cluster), "note", None),
+            size=size,
+        )
+        for cluster, size in sorted(zip(summary["ids"], summary["sizes"], strict=True))
+    ]
+    return ClusteringSummary(
+        id=clustering_id, reward=summary["reward"], weights=summary["weights"], clusters=clusters
+    )
+
+
+def entry(service: Service, found: Row) -> ClusteringEntry:
+    with service.database.read() as db:
+        return _entries(db, found.session_id, [found])[0]
+
+
+def _entries(db: Connection, session_id: str, found: list[Row]) -> list[ClusteringEntry]:
+    names = clusterings.names(db, [session_id])
+    return [
+        ClusteringEntry(
+            **row._asdict()
+            | dict(summarise(row.id, row.summary, names_at(names, session_id, row.id, row.slice)))
+        )
+        for row in found
+    ]
+
+
+def page(service: Service, session_id: str, offset: int, limit: int) -> Page[ClusteringEntry]:
+    with service.database.read() as db:
+        session_standing(db, session_id)
+        found, total = clusterings.page(db, session_id, offset, limit)
+        return Page(items=_entries(db, session_id, found), total=total, offset=offset, limit=limit)
+
+
+def name_cluster(
+    service: Service, clustering_id: str, cluster: int, wanted: ClusterChange
+) -> ClusterSummary:
+    with service.database.write() as db:
+        found = find_clustering(db, clustering_id)
+        check_cluster(found, cluster)
+        lock_session(db, found.session_id)
+        names = clusterings.names(db, [found.session_id])
+        before = names_at(names, found.session_id, found.id, found.slice).get(cluster)
+        kept = {field: getattr(before, field, None) for field in ClusterChange.model_fields}
+        clusterings.name_cluster(db, found, cluster, **kept | wanted.model_dump(exclude_unset=True))
+        (after,) = _entries(db, found.session_id, [found])
+    return next(each for each in after.clusters if each.id == cluster)
+
+
+def check_cluster(found: Row, cluster: int, error: type[Exception] = NotFoundError) -> None:
+    if cluster not in (ids := found.summary["ids"]):
+        listed = ", ".join(map(str, sorted(ids)[:30])) + (", …" if len(ids) > 30 else "")
+        raise error(f"This clustering has no cluster {cluster}. Its clusters' ids are {listed}.")

@@ -1,0 +1,112 @@
+"""A clustering's rows and profiles, to browse or to download."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from clustune.engine.base.arrays import Floats32
+from clustune.engine.kernels.distance import own_distances
+from clustune.ops.datasets import problems, storage
+from clustune.ops.results import clusterings, explanations, predictions
+from clustune.ops.runtime.service import Service
+from clustune.schemas.clusterings import ClusterRows
+from clustune.schemas.explanations import Cell, ColumnProfile
+from clustune.schemas.predictions import Classifier
+from clustune.schemas.tables import ExportFormat
+from clustune.store.database import Row
+from clustune.tables.read.formats import read_cells
+from clustune.tables.write.assigned import cluster_columns, export_assigned
+from clustune.tables.write.export import export_records, export_rows
+
+_PROFILE_FIELDS = {"name", "note", "size", "share", "description"}
+
+
+@dataclass(frozen=True)
+class Download:
+    stem: str
+    format: ExportFormat
+    content: Iterator[bytes]
+
+
+def _distances(service: Service, found: Row) -> Floats32:
+    """From each row to the centre of its cluster."""
+
+    def measure() -> Floats32:
+        problem = problems.load(service, found.problem_id)
+        own = clusterings.load(service, found.id)
+        p = problem.options.p
+        return own_distances(problem.points, own.weights, own.centres, own.assignments, p)
+
+    key = ("distances", found.problem_id, found.id)
+    return service.results.get(key, measure, lambda distances: distances.nbytes)
+
+
+def cluster_rows(
+    service: Service,
+    clustering_id: str,
+    cluster: int,
+    order: Literal["table", "distance"],
+    offset: int,
+    limit: int,
+) -> ClusterRows:
+    found = clusterings.find(service, clustering_id)
+    clusterings.check_cluster(found, cluster)
+    position = found.summary["ids"].index(cluster)
+    members = np.flatnonzero(clusterings.load(service, found.id).assignments == position)
+    distances = _distances(service, found)
+    if order == "distance":
+        members = members[np.argsort(distances[members], kind="stable")]
+    shown = members[offset : offset + limit]
+    listed = predictions.with_values(
+        service, found.version_id, shown.tolist(), distances[shown].tolist()
+    )
+    return ClusterRows(rows=listed, total=len(members), offset=offset, limit=limit)
+
+
+def rows(service: Service, clustering_id: str, file_format: ExportFormat) -> Download:
+    found = clusterings.find(service, clustering_id)
+    clustering = clusterings.load(service, found.id)
+    name_of = {each.id: each.name for each in clusterings.entry(service, found).clusters}
+    ids = clustering.ids[clustering.assignments]
+    extra = cluster_columns(ids, name_of, _distances(service, found))
+    table = storage.table(service, found.version_id)
+    content = export_rows(table.batches(), extra, file_format, table.info.row_count)
+    return Download(f"clusters-{found.id}", file_format, content)
+
+
+def predicted_rows(
+    service: Service,
+    clustering_id: str,
+    upload: storage.Upload,
+    classifier: Classifier,
+    file_format: ExportFormat,
+) -> Download:
+    """New rows as they were sent, with what was predicted beside them."""
+    predicted, names = predictions.assign(service, clustering_id, upload, classifier)
+    sent = read_cells(upload.source, upload.filename, upload.options, storage.limits(service), ())
+    content = export_assigned(sent, predicted, names, file_format)
+    return Download(f"assigned-{clustering_id}", file_format, content)
+
+
+def profiles(service: Service, clustering_id: str, file_format: ExportFormat) -> Download:
+    """One line for each cluster, then one for all rows."""
+    clustering = explanations.clustering(service, clustering_id)
+    records: list[dict[str, Any]] = [
+        {"cluster": each.id} | each.model_dump(include=_PROFILE_FIELDS)
+        for each in clustering.clusters
+    ]
+    size = sum(each.size for each in clustering.clusters)
+    records.append({"name": "All rows", "size": size, "share": 1.0})
+    for column in clustering.columns:
+        for record, cell in zip(records, [*column.clusters, column.overall], strict=True):
+            record |= {f"{column.name} ({name})": value for name, value in _figures(column, cell)}
+    return Download(f"profiles-{clustering.id}", file_format, export_records(records, file_format))
+
+
+def _figures(column: ColumnProfile, cell: Cell) -> list[tuple[str, object]]:
+    if column.kind != "category":
+        return [("mean", cell.mean), ("median", cell.median)]
+    leading = cell.levels[0] if cell.levels else None
+    return [("level", leading and leading.level), ("share", leading and leading.share)]

@@ -1,0 +1,1 @@
+"""Starting a session from the experience of another."""

@@ -1,0 +1,45 @@
+"""What a problem starts from: a copy of some experience and, after a refresh, older answers."""
+
+from dataclasses import replace
+
+from clustune.engine.reuse.experience import Experience
+from clustune.engine.reuse.reused import ReusedExperience, prepare_reuse
+from clustune.engine.run import Run
+from clustune.ops.datasets import problems
+from clustune.ops.results import clusterings
+from clustune.ops.runtime.service import Service
+from clustune.store import reuse
+
+_CLUSTERINGS_AN_ANSWER = 2
+
+
+def fresh_run(service: Service, problem_id: str) -> Run:
+    """A problem's search before its first slice."""
+    problem = problems.load(service, problem_id)
+
+    def read() -> ReusedExperience | None:
+        with service.database.read() as db:
+            stored = reuse.experience(db, problem_id)
+        if stored is None:
+            return None
+        found = prepare_reuse(
+            Experience.model_validate_json(stored.experience), problem, stored.same_rows
+        )
+        if stored.anchor_id is None:
+            return found
+        return replace(found, anchor=clusterings.load(service, stored.anchor_id), refresh=True)
+
+    return Run(problem, service.inputs.get(("reused", problem_id), read, _size))
+
+
+def _size(experience: ReusedExperience | None) -> int:
+    if experience is None:
+        return 0
+    count = len(experience.states) + _CLUSTERINGS_AN_ANSWER * len(experience.answers)
+    return count * clusterings.size(experience.anchor)
+
+
+def as_refreshed(service: Service, session_id: str, problem_id: str) -> bool:
+    """Whether the answers that stand are those that stood at the session's refresh."""
+    with service.database.read() as db:
+        return reuse.standing_then(db, problem_id) == reuse.standing_now(db, session_id)

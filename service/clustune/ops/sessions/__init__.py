@@ -1,0 +1,1 @@
+"""A session's life, its search and its trace."""

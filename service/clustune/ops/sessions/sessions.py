@@ -1,0 +1,167 @@
+"""Starting, reading, pausing, resuming and deleting sessions."""
+
+from typing import Any
+
+from clustune.engine.problem import Problem
+from clustune.ops.datasets import problems
+from clustune.ops.results import clusterings
+from clustune.ops.reuse import sources
+from clustune.ops.runtime.lookup import (
+    find_dataset,
+    find_session,
+    lock_session,
+    missing,
+    session_standing,
+)
+from clustune.ops.runtime.service import Once, Service, Transaction
+from clustune.ops.sessions import search
+from clustune.ops.slices import leases
+from clustune.schemas.common import Page, Status
+from clustune.schemas.sessions import NewSession, SearchOptions, Session, SessionChange
+from clustune.store import clusterings as stored_clusterings
+from clustune.store import datasets, evaluations, jobs, sessions
+from clustune.store.database import Connection, Row, new_id
+
+
+def create(
+    service: Service, wanted: NewSession, caller: str | None = None, once: Once | None = None
+) -> Session:
+    if earlier := service.replay(once, Session):
+        return earlier
+    service.check_limit("`k`", wanted.k, "max_k")
+    service.check_limit("`beam_width`", wanted.beam_width, "max_beam_width")
+    service.check_limit("`budget`", wanted.budget, "max_budget")
+    with service.database.read() as db:
+        dataset = find_dataset(db, wanted.dataset_id, wanted.dataset_version)
+    options = problems.engine_options(wanted)
+    recipe, problem = problems.define(
+        service, dataset.version_id, options, wanted.columns, wanted.label, wanted.kinds
+    )
+    service.check_limit("The number of clusters", problem.k, "max_k")
+    setup = _setup(dataset, wanted, recipe, problem)
+    copied = (
+        None if wanted.reuse is None else sources.copy_for(service, wanted.reuse, dataset, problem)
+    )
+    setup["reused"] = copied and copied.summary.model_dump()
+    session_id = new_id()
+
+    def effect(transaction: Transaction) -> Session:
+        db = transaction.db
+        if not datasets.hold(db, dataset.id):
+            raise missing("dataset", dataset.id)
+        leases.add(transaction, session_id, search.KIND, dataset.id, urgent=wanted.label is None)
+        sessions.add(
+            db,
+            id=session_id,
+            problem_id=recipe.id,
+            name=wanted.name,
+            created_by=caller,
+            budget=wanted.budget or min(problem.default_budget, service.settings.max_budget),
+            setup=setup,
+        )
+        problems.add(service, db, session_id, recipe, problem)
+        if copied:
+            sources.store_copy(db, recipe.id, copied)
+        return describe(db, session_id)
+
+    return service.write_once(once, Session, effect)
+
+
+def _setup(
+    dataset: Row, wanted: NewSession, recipe: problems.Recipe, problem: Problem
+) -> dict[str, Any]:
+    definition, shown = recipe.definition, set(SearchOptions.model_fields)
+    settled = definition.options.model_dump(mode="json", include=shown)
+    return {
+        "dataset_version": dataset.version,
+        "row_count": dataset.row_count,
+        "k": definition.k,
+        "k_source": definition.k_source,
+        "label": wanted.label,
+        "columns": recipe.selection.columns,
+        "kinds": recipe.selection.kinds,
+        "options": settled | {"metric": wanted.metric},
+        "notes": problems.notes(problem),
+    }
+
+
+def get(service: Service, session_id: str) -> Session:
+    with service.database.read() as db:
+        return describe(db, session_id)
+
+
+def standing(service: Service, session_id: str) -> Row:
+    """The status and the ids of the best and the proposed clusterings."""
+    with service.database.read() as db:
+        return session_standing(db, session_id)
+
+
+def page(
+    service: Service, dataset_id: str | None, status: Status | None, offset: int, limit: int
+) -> Page[Session]:
+    with service.database.read() as db:
+        found, total = sessions.page(db, dataset_id, status, offset, limit)
+        return Page(items=_described(db, found), total=total, offset=offset, limit=limit)
+
+
+def describe(db: Connection, session_id: str) -> Session:
+    return _described(db, [find_session(db, session_id)])[0]
+
+
+def _described(db: Connection, found: list[Row]) -> list[Session]:
+    names = stored_clusterings.names(db, [session.id for session in found if session.best_id])
+    return [
+        Session(
+            **session._asdict(),
+            **session.setup,
+            best=session.best_id
+            and clusterings.summarise(
+                session.best_id,
+                session.best_summary,
+                clusterings.names_at(names, session.id, session.best_id, session.best_slice),
+            ),
+        )
+        for session in found
+    ]
+
+
+def change(service: Service, session_id: str, wanted: SessionChange) -> Session:
+    with service.database.write() as db:
+        lock_session(db, session_id)
+        sessions.change(db, session_id, name=wanted.name)
+        return describe(db, session_id)
+
+
+def pause(service: Service, session_id: str, once: Once | None = None) -> Session:
+    def effect(transaction: Transaction) -> Session:
+        leases.pause(transaction, lock_session(transaction.db, session_id))
+        return describe(transaction.db, session_id)
+
+    return service.write_once(once, Session, effect)
+
+
+def resume(service: Service, session_id: str, more: int, once: Once | None = None) -> Session:
+    def effect(transaction: Transaction) -> Session:
+        db = transaction.db
+        job = lock_session(db, session_id)
+        session = find_session(db, session_id)
+        if more:
+            service.check_limit("The whole budget", session.budget + more, "max_budget")
+            budget = session.budget + more
+            sessions.change(db, session_id, budget=budget, proposal_id=None, rival_id=None)
+        if session.proposal_id is not None and not more:
+            transaction.change_job(session_id, status="awaiting_feedback")
+        elif more or job.status in ("paused", "failed"):
+            leases.wake(transaction, session_id, urgent=session.setup["label"] is None)
+        return describe(db, session_id)
+
+    return service.write_once(once, Session, effect)
+
+
+def delete(service: Service, session_id: str) -> None:
+    with service.database.write() as db:
+        lock_session(db, session_id)
+        problem_ids = sessions.problem_ids(db, [session_id])
+        evaluations.delete_verdicts(db, session_id)
+        jobs.delete(db, session_id)
+    service.forget({session_id, *problem_ids})

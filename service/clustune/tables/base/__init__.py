@@ -1,0 +1,1 @@
+"""What reading, typing and writing share."""

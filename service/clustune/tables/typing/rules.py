@@ -1,0 +1,190 @@
+"""Reads a column of cells as the kind that a rule gives."""
+
+import unicodedata
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clustune.errors import InvalidInputError
+from clustune.schemas.tables import ColumnRule, Kind
+from clustune.tables.base.cells import (
+    TIMESTAMP,
+    Cells,
+    RawColumn,
+    filled_count,
+    listed,
+    nan_as_null,
+    quoted,
+    spell,
+    without,
+)
+from clustune.tables.typing import dates, numbers
+from clustune.tables.typing.column import TypedColumn
+
+_BLANKS = ("", "?")
+_FEW_VERSIONS = 100
+
+
+def apply_rule(raw: RawColumn, rule: ColumnRule) -> TypedColumn:
+    """Read cells as the rule's kind. The result's rule adds what their spelling showed."""
+    if raw.is_text:
+        raw = replace(raw, cells=tidy(raw.cells, rule))
+    elif raw.cells.type == pa.float64():
+        raw = _without_nan(raw)
+    if rule.missing and not raw.is_text:
+        marked = pc.is_in(spell(raw.cells), value_set=pa.array(rule.missing))
+        raw = replace(raw, cells=pc.if_else(marked, None, raw.cells))
+    if rule.kind == "number":
+        return _as_numbers(raw, rule)
+    if rule.kind == "date":
+        return _as_dates(raw, rule)
+    return _as_levels(raw, rule)
+
+
+def tidy(text: Cells, rule: ColumnRule) -> Cells:
+    return without(pc.utf8_trim_whitespace(text), _BLANKS + rule.missing)
+
+
+def _without_nan(raw: RawColumn) -> RawColumn:
+    """NaN is missing. Infinity is an odd cell, and so needs text."""
+    values = numbers.finite(raw.cells)
+    if values is raw.cells or not pc.any(pc.is_inf(raw.cells)).as_py():
+        return replace(raw, cells=values)
+    text = spell(nan_as_null(raw.cells))
+    return replace(raw, cells=text, numbers=values)
+
+
+def _as_numbers(raw: RawColumn, rule: ColumnRule) -> TypedColumn:
+    if pa.types.is_temporal(raw.cells.type):
+        raw = replace(raw, cells=spell(raw.cells))
+    if not raw.is_text:
+        rule = updated(rule, decimal=raw.decimal or rule.decimal, lenient=False)
+        return TypedColumn(rule, numbers.narrowed(raw.cells))
+    filled = numbers.without_markers(raw.cells)
+    plain = numbers.read_plain(filled) if raw.numbers is None else None
+    read = plain or numbers_of(raw, filled, rule)
+    if rule.unit and set(read.units) - {rule.unit}:
+        raise InvalidInputError(
+            f"Column {quoted(rule.name)} is in {rule.unit}, but these rows have "
+            f"{listed(read.units)}. Convert them first."
+        )
+    return number_column(read, raw.cells, filled, rule, is_plain=plain is not None)
+
+
+def numbers_of(raw: RawColumn, filled: Cells, rule: ColumnRule) -> numbers.Numbers:
+    if raw.numbers is None:
+        return numbers.read_numbers(raw.name, filled, rule.decimal)
+    exact = numbers.finite(raw.numbers)
+    text = pc.if_else(pc.is_valid(exact), None, filled)
+    read = numbers.read_numbers(raw.name, text, rule.decimal)
+    values = pc.if_else(pc.is_valid(filled), pc.coalesce(exact, read.values), None)
+    return replace(read, values=values)
+
+
+def number_column(
+    read: numbers.Numbers, text: Cells, filled: Cells, rule: ColumnRule, is_plain: bool = False
+) -> TypedColumn:
+    unit = read.units[0] if len(read.units) == 1 else rule.unit
+    is_odd = _check_odd(read.values, filled, rule)
+    rule = updated(rule, decimal=read.decimal or rule.decimal, unit=unit, lenient=is_odd)
+    column = TypedColumn(rule, numbers.narrowed(read.values))
+    if is_odd or (not is_plain and numbers.has_codes(filled)):
+        return replace(column, written=text)
+    if column.values.type == pa.float64() and column.distinct <= _FEW_VERSIONS:
+        is_merged = pc.count_distinct(filled).as_py() > column.distinct  # 1.1 and 1.10
+        return replace(column, written=text) if is_merged else column
+    return column
+
+
+def _as_dates(raw: RawColumn, rule: ColumnRule) -> TypedColumn:
+    if pa.types.is_temporal(raw.cells.type):
+        moments = dates.within_calendar(raw.cells.cast(TIMESTAMP))
+        return TypedColumn(updated(rule, lenient=False), dates.as_days_if_whole(moments))
+    text = spell(raw.cells)
+    filled = numbers.without_markers(text)
+    read = dates.read_dates(raw.name, filled, rule.date_order)
+    is_odd = _check_odd(read.values, filled, rule)
+    rule = updated(rule, date_order=read.order or rule.date_order, lenient=is_odd)
+    written = None if read.is_iso else text
+    return TypedColumn(rule, dates.as_days_if_whole(read.values), written)
+
+
+def _check_odd(values: Cells, filled: Cells, rule: ColumnRule) -> bool:
+    """Whether some filled cell gave no value, which only a lenient rule allows."""
+    if values.null_count == filled.null_count:
+        return False
+    if rule.lenient:
+        return True
+    row = pc.index(pc.and_(pc.is_null(values), pc.is_valid(filled)), True).as_py()
+    raise InvalidInputError(
+        f"Column {quoted(rule.name)} holds {rule.kind}s, but row {row + 1:,} has "
+        f"{quoted(filled[row])}. Correct that cell, or leave it blank."
+    )
+
+
+def _as_levels(raw: RawColumn, rule: ColumnRule) -> TypedColumn:
+    if not raw.is_text:
+        origin = "date" if pa.types.is_temporal(raw.cells.type) else "number"
+        rule = updated(rule, levels_from=origin)
+    text = raw.cells
+    if rule.levels_from:
+        typed = apply_rule(raw, updated(rule, kind=rule.levels_from, lenient=True))
+        text, odd = _spell_levels(typed.values), typed.odd_cells()
+        text = text if odd is None else pc.coalesce(text, odd)
+    return as_words(text, updated(rule, lenient=False))
+
+
+def _spell_levels(values: Cells) -> Cells:
+    encoded = pc.dictionary_encode(values.combine_chunks())
+    levels = spell(pa.chunked_array([encoded.dictionary]))
+    if pa.types.is_timestamp(values.type):  # A day has one name, whatever its neighbours are.
+        levels = pc.replace_substring_regex(levels, "T00:00:00$", "")
+    return levels.take(encoded.indices)
+
+
+def as_words(text: Cells, rule: ColumnRule) -> TypedColumn:
+    if rule.kind == "text":
+        return TypedColumn(rule, text)
+    encoded = pc.dictionary_encode(text.combine_chunks())
+    levels = encoded.dictionary
+    if not pc.all(pc.string_is_ascii(levels), min_count=0).as_py():
+        # An accented letter is one level, whether it was typed as one character or as two.
+        levels = pa.array([unicodedata.normalize("NFC", level) for level in levels.to_pylist()])
+    for spelling in rule.truth or ():
+        levels = pc.if_else(pc.equal(pc.utf8_lower(levels), spelling.lower()), spelling, levels)
+    if not levels.equals(encoded.dictionary):
+        encoded = pc.dictionary_encode(levels.take(encoded.indices))
+    return TypedColumn(rule, pa.chunked_array([encoded]))
+
+
+def updated(rule: ColumnRule, **changes: Any) -> ColumnRule:
+    if all(getattr(rule, field) == value for field, value in changes.items()):
+        return rule
+    return rule.model_copy(update=changes)
+
+
+def with_kind(column: TypedColumn, kind: Kind | None) -> TypedColumn:
+    """The column read again as another kind."""
+    if kind is None or kind == column.rule.kind:
+        return column
+    rule = updated(column.rule, kind=kind, lenient=True, levels_from=None, truth=None)
+    if column.rule.levels_from:  # Its levels are in our spelling, and new rows in the file's.
+        changed = apply_rule(column.raw(), updated(rule, decimal="."))
+        origin = column.rule.levels_from if kind in ("category", "text") else None
+        rule = updated(changed.rule, decimal=rule.decimal, levels_from=origin)
+        changed = replace(changed, rule=rule)
+    else:
+        changed = apply_rule(column.raw(), rule)
+    check_readable(changed)
+    return changed
+
+
+def check_readable(column: TypedColumn) -> None:
+    odd = column.odd_cells()
+    if odd is not None and not filled_count(column.values):
+        raise InvalidInputError(
+            f"Column {quoted(column.name)} has no {column.rule.kind} in it: it starts with "
+            f"{quoted(odd.drop_null()[0])}. Choose another kind."
+        )
