@@ -1,14 +1,12 @@
 """Commands that run or prepare a server. They read CLUSTUNE_* settings, not a server's address."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from clustune.cli import process
-
-if TYPE_CHECKING:
-    from clustune.settings import Settings
-    from clustune.store.database import Database
+lazy from clustune.settings import Settings
+lazy from clustune.store.database import Database
 
 commands = typer.Typer()
 token_commands = typer.Typer(help="Make, list and revoke bearer tokens.", no_args_is_help=True)

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from clustune.errors import ConflictError, NotFoundError
-
-if TYPE_CHECKING:
-    from clustune.client import Client
-    from clustune.schemas.clusterings import Clustering
-    from clustune.schemas.datasets import DatasetSummary
-    from clustune.schemas.reuse import ImportedSession
-    from clustune.schemas.sessions import Session
+lazy from clustune.client import Client
+lazy from clustune.schemas.clusterings import Clustering
+lazy from clustune.schemas.datasets import DatasetSummary
+lazy from clustune.schemas.reuse import ImportedSession
+lazy from clustune.schemas.sessions import Session
 
 
 class _Named(Protocol):

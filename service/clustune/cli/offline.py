@@ -5,7 +5,7 @@ import sys
 import threading
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option, Typer
 
@@ -25,10 +25,8 @@ from clustune.cli.rating import Sitting
 from clustune.cli.streams import STANDARD, check_apart, file_out, table_in
 from clustune.cli.terminal import aside, report
 from clustune.errors import InvalidInputError
-
-if TYPE_CHECKING:
-    from clustune.cli.rating import Backend
-    from clustune.schemas.sessions import Session
+lazy from clustune.cli.rating import Backend
+lazy from clustune.schemas.sessions import Session
 
 commands = Typer()
 

@@ -6,14 +6,12 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
 from clustune.errors import InvalidInputError
-
-if TYPE_CHECKING:
-    from clustune.client import Client
+lazy from clustune.client import Client
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Rating in the terminal: show a proposal, read a line, pass the answer on."""
 
-from __future__ import annotations
-
 import sys
 from typing import TYPE_CHECKING
 
@@ -9,13 +7,12 @@ from clustune.cli import views
 from clustune.cli.terminal import aside
 from clustune.errors import ConflictError, InvalidInputError, NotFoundError
 
-if TYPE_CHECKING:
-    from clustune.client import Client
-    from clustune.local import Local
-    from clustune.schemas.clusterings import Proposal
-    from clustune.schemas.feedback import Feedback
+lazy from clustune.client import Client
+lazy from clustune.local import Local
+lazy from clustune.schemas.clusterings import Proposal
+lazy from clustune.schemas.feedback import Feedback
 
-    Backend = Client | Local
+lazy Backend = Client | Local
 
 ANSWERS = (
     ("1 to 5", "Stars: 1 is useless and 5 is what you want"),

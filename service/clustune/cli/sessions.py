@@ -1,7 +1,7 @@
 """Commands that start and steer a server's sessions."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
@@ -20,10 +20,8 @@ from clustune.cli.rating import Sitting
 from clustune.cli.streams import table_in
 from clustune.cli.terminal import Screen, aside, report
 from clustune.errors import ConflictError
-
-if TYPE_CHECKING:
-    from clustune.client import Client
-    from clustune.schemas.sessions import Session
+lazy from clustune.client import Client
+lazy from clustune.schemas.sessions import Session
 
 commands = Typer()
 

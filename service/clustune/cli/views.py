@@ -1,21 +1,15 @@
 """How each kind of answer reads in a terminal."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+lazy from datetime import datetime
 
 from clustune.cli.terminal import Screen
-
-if TYPE_CHECKING:
-    from datetime import datetime
-
-    from clustune.schemas.clusterings import Clustering
-    from clustune.schemas.datasets import Dataset, DatasetSummary
-    from clustune.schemas.evaluations import Evaluation, Verdict
-    from clustune.schemas.refreshes import DatasetVersion, Refresh
-    from clustune.schemas.reuse import Candidate, ImportedSession
-    from clustune.schemas.sessions import Session
+lazy from clustune.schemas.clusterings import Clustering
+lazy from clustune.schemas.datasets import Dataset, DatasetSummary
+lazy from clustune.schemas.evaluations import Evaluation, Verdict
+lazy from clustune.schemas.refreshes import DatasetVersion, Refresh
+lazy from clustune.schemas.reuse import Candidate, ImportedSession
+lazy from clustune.schemas.sessions import Session
 
 _LISTED_COLUMNS = 50
 _LISTED_WEIGHTS = 6
