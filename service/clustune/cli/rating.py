@@ -1,18 +1,16 @@
 """Rating in the terminal: show a proposal, read a line, pass the answer on."""
 
 import sys
-from typing import TYPE_CHECKING
 
 from clustune.cli import views
 from clustune.cli.terminal import aside
 from clustune.errors import ConflictError, InvalidInputError, NotFoundError
-
 lazy from clustune.client import Client
 lazy from clustune.local import Local
 lazy from clustune.schemas.clusterings import Proposal
 lazy from clustune.schemas.feedback import Feedback
 
-lazy Backend = Client | Local
+type Backend = Client | Local
 
 ANSWERS = (
     ("1 to 5", "Stars: 1 is useless and 5 is what you want"),
