@@ -1,28 +1,15 @@
 """What each release stored opens whole, and its sessions go on. See keep.py for the archives."""
 
-import json
-from types import SimpleNamespace
-from zipfile import ZipFile
-
 import pytest
 
 import clustune
-from clustune.ops.runtime.startup import migrate_database
-from clustune.settings import Settings
-from tests.api.test_reuse import rate
 from tests.calls import ok
-from tests.releases.keep import HERE, rows
+from tests.releases.keep import HERE, new_rows, rate, rows
 
-
-@pytest.fixture(params=sorted(HERE.glob("*.zip")), ids=lambda archive: archive.stem)
-def old(request, tmp_path, serve):
-    with ZipFile(request.param) as archive:
-        archive.extractall(tmp_path)
-    settings = Settings(data_dir=tmp_path)
-    migrate_database(settings)
-    kept = json.loads((tmp_path / "answers.json").read_text())
-    file = (tmp_path / "session.json").read_bytes()
-    return SimpleNamespace(api=serve(settings), file=file, **kept)
+# 0.1.0.zip, the first archive, has no model files and fewer sessions.
+full_archives = pytest.mark.parametrize(
+    "archive", sorted(HERE.glob("*-*.zip")), ids=lambda archive: archive.stem
+)
 
 
 def assert_holds(now, then, place):
@@ -37,8 +24,9 @@ def assert_holds(now, then, place):
         assert now == (pytest.approx(then) if isinstance(then, float) else then), place
 
 
-def test_this_version_has_its_archive():
-    assert (HERE / f"{clustune.__version__}.zip").exists(), "Run: python -m tests.releases.keep"
+def test_this_version_has_its_archives(database):
+    archive = HERE / f"{clustune.__version__}-{database}.zip"
+    assert archive.exists(), "Run: python -m tests.releases.keep"
 
 
 def test_everything_reads_as_it_did(old):
@@ -50,7 +38,7 @@ def test_clusterings_assign_their_own_rows_as_they_did(old):
     api = old.api
     for session in api.read("/sessions")["items"]:
         best, version = api.read(f"/sessions/{session['id']}/best"), session["dataset_version"]
-        table = api.read(f"/datasets/{old.ids['dataset']}/rows", version=version, limit=1000)
+        table = api.read(f"/datasets/{session['dataset_id']}/rows", version=version, limit=1000)
         found = ok(api.post(f"/clusterings/{best['id']}/predict", json={"rows": table["rows"]}))
         assert found["clusters"] == api.assignments(best["id"])
 
@@ -83,3 +71,41 @@ def test_sessions_imports_and_files_can_be_reused(old):
         session = api.wait(api.start_rating(old.ids["dataset"], reuse=source), "awaiting_feedback")
         assert session["reused"]["answers"] == answers
         assert session["best"]["weights"]["height"] == 0
+
+
+@full_archives
+def test_models_predict_as_they_did(old):
+    for name, kept in old.models.items():
+        recorded = kept["prediction"]
+        then = {
+            field: recorded[field]
+            for field in recorded.keys() & {"clusters", "distances", "labels"}
+        }
+        model = clustune.Model(kept["file"])
+        assert_holds(model.predict(new_rows()).model_dump(), then, f"{name}'s file")
+        assert (model.names.get(0) == "Regulars") == (name != "refreshed")
+        served = old.api.post(
+            f"/clusterings/{kept['clustering']}/predict", json={"rows": new_rows()}
+        )
+        assert_holds(ok(served), then, name)
+
+
+@full_archives
+@pytest.mark.parametrize("name", ["answered", "paired", "mixed"])
+def test_a_session_with_every_kind_of_answer_takes_another(old, name):
+    api, session_id = old.api, old.ids[name]
+    before = old.answers[f"/sessions/{session_id}"]
+    assert api.proposal(session_id)["id"] == before["proposal_id"]
+    rate(api, session_id, 2)
+    after = api.wait(session_id, "awaiting_feedback")
+    assert after["answers"] == before["answers"] + 1
+    assert after["best"]["weights"]["height"] == api.proposal(session_id)["weights"]["height"] == 0
+
+
+@full_archives
+def test_a_graph_search_goes_on(old):
+    path = f"/sessions/{old.ids['graph']}"
+    ok(old.api.post(f"{path}/resume", json={"budget": 10}))
+    after, before = old.api.wait(old.ids["graph"]), old.answers[path]
+    assert after["evaluations"] == before["evaluations"] + 10
+    assert after["best"]["reward"] >= before["best"]["reward"]
