@@ -45,8 +45,12 @@ async function checked(response, askForToken = true) {
   throw new ApiError(status, { detail: `The server answered ${status}. Try again.`, ...problem });
 }
 
-async function request(method, path, { query, body, signal, secret } = {}) {
-  const headers = { ...credentials(secret), ...(body && { "Content-Type": "application/json" }) };
+async function request(method, path, { query, body, signal, secret, key } = {}) {
+  const headers = {
+    ...credentials(secret),
+    ...(body && { "Content-Type": "application/json" }),
+    ...(key && { "Idempotency-Key": key }),
+  };
   const options = { method, headers, signal, body: body && JSON.stringify(body) };
   const response = await fetch(address(path, query), options).catch((error) => {
     throw signal?.aborted ? error : new ApiError(0, { detail: UNREACHABLE });
@@ -57,10 +61,34 @@ async function request(method, path, { query, body, signal, secret } = {}) {
 const json = async (response) => parse(await (await response).text());
 
 export const get = (path, query, signal) => json(request("GET", path, { query, signal }));
-export const post = (path, body) => json(request("POST", path, { body }));
 export const patch = (path, body) => json(request("PATCH", path, { body }));
 export const remove = (path, query) => json(request("DELETE", path, { query }));
 export const tryToken = (secret) => request("GET", "/server", { secret });
+
+/** Whether a request that failed so may have taken effect all the same. */
+export const inDoubt = (error) => !(error.status >= 400 && error.status < 500);
+
+/** Unlike `crypto.randomUUID`, this also works on a page that is served without TLS. */
+export const randomText = (bytes) =>
+  Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
+
+/** By path, the last post, if its reply was lost. */
+const unanswered = new Map();
+
+/** A repeat of a post whose reply was lost carries the same key, and so has no second effect. */
+export async function post(path, body) {
+  const [text, last] = [JSON.stringify(body), unanswered.get(path)];
+  const key = last && last.text === text ? last.key : randomText(16);
+  unanswered.delete(path);
+  try {
+    return await json(request("POST", path, { body, key }));
+  } catch (error) {
+    if (inDoubt(error)) unanswered.set(path, { text, key });
+    throw error;
+  }
+}
 
 /** Every item of a paged list. */
 export async function getAll(path, query) {

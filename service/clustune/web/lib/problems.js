@@ -28,6 +28,15 @@ export async function attempt(control, work, slot) {
   }
 }
 
+const DOUBLE_CLICK_MS = 450;
+
+/** `work`, lasting at least as long as a double click, so that a busy control drops the second. */
+export const unhurried = (work) => async () => {
+  const pause = new Promise((resolve) => setTimeout(resolve, DOUBLE_CLICK_MS));
+  await work();
+  await pause;
+};
+
 export function actionButton(selector, label, work, slot) {
   const button = h(selector, { onclick: () => attempt(button, work, slot) }, label);
   return button;

@@ -3,7 +3,8 @@
 import { get, patch } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { fixed, rowNumber } from "../lib/format.js";
-import { actionForm, attempt } from "../lib/problems.js";
+import { openDialog } from "../lib/popovers.js";
+import { actionButton, actionForm, attempt, errorSlot, sentence } from "../lib/problems.js";
 import { card, heads, pager } from "./blocks.js";
 import { field, select, submitButton } from "./fields.js";
 import { clusterName } from "./marks.js";
@@ -38,7 +39,8 @@ export async function membersCard(clustering, cluster, { route, names, onRenamed
     route.remember({ offset: offset || null, order: order.value === "table" ? "table" : null });
   }
 
-  async function save({ elements: { name, note } }) {
+  async function store() {
+    const { name, note } = form.elements;
     const typed = () => ({ name: name.value.trim() || null, note: note.value || null });
     let sent;
     // A form takes no second submission while it saves, so this one sees to what was typed since.
@@ -49,6 +51,23 @@ export async function membersCard(clustering, cluster, { route, names, onRenamed
     fill(saved, "Saved");
     onRenamed();
   }
+
+  /** The analyst may have turned to another cluster by now, so a failure opens a dialog. */
+  const save = () =>
+    store().catch((error) => {
+      fill(saved, "Not saved");
+      openDialog(`“${form.elements.name.value}” was not saved`, (close) => {
+        const slot = fill(errorSlot(), sentence(error.message));
+        const again = actionButton("button.primary", "Try again", () => store().then(close), slot);
+        const discard = () => {
+          form.elements.name.value = cluster.name;
+          form.elements.note.value = cluster.note ?? "";
+          fill(saved);
+          close();
+        };
+        return [slot, h("div.tools", h("button", { onclick: discard }, "Discard"), again)];
+      });
+    });
 
   const form = actionForm(
     "form.inline.naming",

@@ -3,7 +3,7 @@
 
 import { fill, h } from "../lib/dom.js";
 import { counted, percent } from "../lib/format.js";
-import { attempt } from "../lib/problems.js";
+import { attempt, unhurried } from "../lib/problems.js";
 import { sessionLink } from "../lib/router.js";
 import { meter } from "../parts/blocks.js";
 import { showHelp } from "./shortcuts.js";
@@ -31,12 +31,13 @@ function outlookOf({ id, label, answers, outlook }) {
 export function answerBar(actions) {
   let busy = false;
 
-  // A key pressed while the next proposal loads is dropped: nobody has seen what it would rate.
+  // A press while the next proposal loads, or the second of a double click, is dropped: nobody has
+  // seen what it would rate.
   function keyed(selector, key, label, work) {
     const run = async () => {
       if (busy || button.ariaDisabled === "true") return;
       busy = true;
-      await attempt(button, work);
+      await attempt(button, unhurried(work));
       busy = false;
     };
     const button = h(

@@ -3,7 +3,7 @@
 
 import { fill, h } from "../lib/dom.js";
 import { openDialog, withMenu } from "../lib/popovers.js";
-import { actionButton, attempt, errorSlot } from "../lib/problems.js";
+import { actionButton, attempt, errorSlot, unhurried } from "../lib/problems.js";
 import { field, select } from "../parts/fields.js";
 import { clusterName } from "../parts/marks.js";
 
@@ -21,7 +21,8 @@ export function remarksOn(clustering, desk) {
   /** Pressed while the answer stands. A refusal is shown at `anchor`. */
   function toggle(selector, label, answer, anchor) {
     const flip = () => (log.latest(answer) ? desk.undo(log.latest(answer)) : desk.give(answer));
-    const button = h(selector, { onclick: () => attempt(anchor ?? button, flip) }, label);
+    const onclick = () => attempt(anchor ?? button, unhurried(flip));
+    const button = h(selector, { onclick }, label);
     watch(() => (button.ariaPressed = Boolean(log.latest(answer))));
     return button;
   }

@@ -1,9 +1,11 @@
 // Every answer given and every clustering shown, to revisit or take back.
 
+import { analyst } from "../lib/analyst.js";
 import { get } from "../lib/api.js";
 import { announce, fill, h } from "../lib/dom.js";
 import { finePercent, listed, moment, whole } from "../lib/format.js";
-import { actionButton } from "../lib/problems.js";
+import { openDialog } from "../lib/popovers.js";
+import { actionButton, errorSlot } from "../lib/problems.js";
 import { sessionLink } from "../lib/router.js";
 import { card, empty, heading, heads, pager, table, tag } from "../parts/blocks.js";
 import { colourOf } from "../parts/marks.js";
@@ -24,6 +26,14 @@ function answerRow(entry, session, log) {
     undone.closest(".scroll").focus();
     announce(`Undone: ${words}`);
   };
+  const confirm = () =>
+    openDialog("Undo someone else’s answer?", (close) => {
+      const slot = errorSlot();
+      const go = actionButton("button.danger", "Undo it", () => undo().then(close), slot);
+      const cancel = h("button", { onclick: close }, "Cancel");
+      return [h("p", `${entry.analyst} said: ${words}.`), slot, h("div.tools", cancel, go)];
+    });
+  const anothers = entry.analyst && !analyst.gave(entry);
   const by = [moment(entry.created_at), entry.analyst].filter(Boolean).join(" · ");
   const row = h(
     "tr",
@@ -32,7 +42,7 @@ function answerRow(entry, session, log) {
       "td.actions",
       openLink(session, subjectOf(answer)),
       openLink(session, answer.worse, "The other"),
-      entry.undone_at ? tag("Undone") : actionButton("button.small", "Undo", undo),
+      entry.undone_at ? tag("Undone") : actionButton("button.small", "Undo", anothers ? confirm : undo),
     ),
   );
   return row;

@@ -11,11 +11,14 @@ import { empty } from "../parts/blocks.js";
 import { sourceName } from "../parts/reused.js";
 import { answerBar } from "../rating/bar.js";
 import { detailBoard, pairBoard } from "../rating/boards.js";
-import { inWords, openLog, subjectOf } from "../rating/log.js";
+import { inWords, isJudgement, openLog, subjectOf } from "../rating/log.js";
 import { remarksOn } from "../rating/remarks.js";
 import { listenForKeys } from "../rating/shortcuts.js";
 
 const WAIT_SECONDS = 20;
+
+/** The log says which of two was better, and only this browser knows which of them was A. */
+const sideKey = (entry) => `clustune.b-was-better.${entry.id}`;
 
 export async function rateView(route, { session, dataset }) {
   const { query, signal } = route;
@@ -106,8 +109,9 @@ export async function rateView(route, { session, dataset }) {
     return load();
   }
 
-  async function answer(said, words = inWords(said)) {
-    await log.give(said);
+  async function answer(said, words = inWords(said), side = "A") {
+    const entry = await log.give(said);
+    if (side === "B") localStorage.setItem(sideKey(entry), "yes");
     bar.say(`Last answer: ${words}`);
     await next();
   }
@@ -123,7 +127,8 @@ export async function rateView(route, { session, dataset }) {
   function prefer(side) {
     const [better, worse] = side === "B" ? [other.id, shown.id] : [shown.id, other.id];
     const tie = side === "T";
-    return answer({ kind: "preference", better, worse, tie }, tie ? "a tie" : `${side} is better`);
+    const words = tie ? "a tie" : `${side} is better`;
+    return answer({ kind: "preference", better, worse, tie }, words, side);
   }
 
   function compare() {
@@ -151,8 +156,11 @@ export async function rateView(route, { session, dataset }) {
     const said = entry.answer;
     await log.undo(entry);
     noted(`Undone: ${inWords(said, shown)}`, -1);
-    if (["rating", "skip", "preference"].includes(said.kind)) {
-      route.remember({ on: subjectOf(said), with: said.worse, pair: said.worse && "yes" });
+    if (isJudgement(said)) {
+      const sides = [subjectOf(said), said.worse];
+      const [a, b] = localStorage.getItem(sideKey(entry)) ? sides.reverse() : sides;
+      localStorage.removeItem(sideKey(entry));
+      route.remember({ on: a, with: b, pair: b && "yes" });
       session = await get(path, { wait: WAIT_SECONDS }, signal);
       await load();
     } else if (!shown) await next();

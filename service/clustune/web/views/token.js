@@ -1,7 +1,9 @@
-// Signing in and out of a server that has tokens.
+// Signing in and out of a server that has tokens, and giving a name on one that has none.
 
+import { analyst } from "../lib/analyst.js";
 import { token, tryToken } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
+import { openDialog } from "../lib/popovers.js";
 import { actionForm, errorSlot, sentence } from "../lib/problems.js";
 import { server } from "../lib/server.js";
 import { card } from "../parts/blocks.js";
@@ -45,7 +47,26 @@ export function tokenView(onAccepted) {
   return { title: "Sign in", content };
 }
 
+function nameButton() {
+  const label = () => h("span.clip", analyst.chosenName() || "Give your name");
+  const content = (close) => {
+    const input = h("input", { value: analyst.chosenName(), maxlength: 200, autofocus: true });
+    const save = () => {
+      analyst.rename(input.value.trim());
+      fill(button, label());
+      close();
+    };
+    const hint = `Shown beside your answers, which now go under “${analyst.name()}”.`;
+    const tools = h("div.tools", h("button", { onclick: close }, "Cancel"), submitButton("Save"));
+    return actionForm("form.stack", save, field("Your name", input, hint), tools);
+  };
+  const onclick = () => openDialog("Who is answering?", content);
+  const button = h("button.small.quiet", { onclick }, label());
+  return button;
+}
+
 export function account() {
+  if (server.info && !server.info.caller) return nameButton();
   const onclick = () => {
     token.clear();
     location.reload();
