@@ -38,7 +38,7 @@ class Settings(BaseSettings):
     max_wait_seconds: PositiveFloat = 600
     max_open_waits: PositiveInt = 2_000
 
-    threads: PositiveInt = Field(default_factory=lambda: os.cpu_count() or 1)
+    threads: PositiveInt = Field(default_factory=lambda: os.process_cpu_count() or 1)
     concurrency: PositiveInt = 2
     slice_seconds: PositiveFloat = 0.2
     lease_seconds: PositiveFloat = 8

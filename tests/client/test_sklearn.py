@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -64,3 +66,27 @@ def test_minus_one_and_one_are_two_classes():
 def test_it_works_in_a_pipeline():
     pipeline = make_pipeline(AdaptiveClustering(6, budget=30), LogisticRegression(C=100))
     assert cross_val_score(pipeline, X, Y, cv=3).mean() > 0.8
+
+
+FORK = """
+import os, signal
+import numpy as np
+from clustune.engine.base.threads import set_threads
+from clustune.sklearn import AdaptiveClustering
+
+def fit():
+    x = np.random.default_rng(0).random((6000, 12))
+    return AdaptiveClustering(budget=20).fit(x, (x[:, 0] * 4).astype(int)).reward_
+
+set_threads(2)
+first = fit()
+if os.fork() == 0:
+    signal.alarm(30)
+    os._exit(fit() != first)
+raise SystemExit(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+
+
+def test_it_fits_in_a_process_forked_after_a_fit():
+    ran = subprocess.run([sys.executable, "-c", FORK], capture_output=True, text=True, timeout=300)
+    assert ran.returncode == 0, ran.stderr

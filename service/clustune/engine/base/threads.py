@@ -8,15 +8,25 @@ WORTH_A_THREAD = 100_000
 """Distance terms in one pass over the rows. Below it, handing over the GIL costs more than the
 second core returns."""
 
-_count = os.cpu_count() or 1
+_count = os.process_cpu_count() or 1
 _pool = ThreadPoolExecutor(_count, "clustune-engine")
+
+
+def _renew_pool() -> None:
+    global _pool
+    _pool = ThreadPoolExecutor(_count, "clustune-engine")
+
+
+if hasattr(os, "register_at_fork"):  # A forked child has the pool, but none of its threads.
+    os.register_at_fork(after_in_child=_renew_pool)
 
 
 def set_threads(count: int) -> None:
     """Results never depend on the count."""
-    global _count, _pool
+    global _count
     if count != _count:
-        _count, _pool = count, ThreadPoolExecutor(count, "clustune-engine")
+        _count = count
+        _renew_pool()
 
 
 def run_all[T, R](function: Callable[[T], R], jobs: Sequence[T], terms: int) -> list[R]:
