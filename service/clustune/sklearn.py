@@ -135,7 +135,9 @@ class AdaptiveClustering(
     def transform(self, X: Any) -> NDArray[np.float64]:
         """The learned distance from each row to each cluster's centre."""
         points = self._encode(X)
-        return distances(points, *self._model.arrays, self._model.p).T.astype(np.float64)
+        return distances(
+            points.shaped(self._model.shapes), *self._model.arrays, self._model.p
+        ).T.astype(np.float64)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -229,5 +231,10 @@ def _as_one(clustering: Clustering) -> Clustering:
     centre = np.average(clustering.centres, axis=0, weights=clustering.sizes).astype(np.float32)
     together = np.zeros_like(clustering.assignments)
     return replace(
-        clustering, centres=centre[None], assignments=together, ids=together[:1], reward=0.0
+        clustering,
+        centres=centre[None],
+        assignments=together,
+        ids=together[:1],
+        reward=0.0,
+        nodes=(),
     )

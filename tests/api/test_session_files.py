@@ -77,7 +77,7 @@ def test_clusters_too_small_to_hide_their_rows_are_not_exported(api):
     ("path", "value", "message"),
     [
         ("kind", "model", "no session file"),
-        ("format", 2, "Upgrade"),
+        ("format", 3, "Upgrade"),
         ("format", "1", "`format`"),
         ("script", "x", "`script`"),
         ("experience.p", float("nan"), "not JSON"),

@@ -37,10 +37,10 @@ def cluster(problem, weights=None):
     """One run of the problem's clusterer."""
     weights = equal_weights(problem) if weights is None else np.array(weights, float)
     rng = np.random.default_rng(0)
-    start = seed_centres(problem.points, weights, problem.k, problem.options.p, rng)
+    start = seed_centres(problem.points, weights, problem.k, problem.options.search_p, rng)
     fit = clusterer_for(problem.options)(problem.points, weights, start)
     ids = np.arange(len(fit.centres), dtype=np.int32)
-    return Clustering(weights, fit.centres, fit.assignments, ids, 0.0)
+    return Clustering(weights, fit.centres, fit.assignments, ids, 0.0, problem.options.search_p)
 
 
 def partition(problem, groups, weights=None, ids=None):
@@ -49,7 +49,14 @@ def partition(problem, groups, weights=None, ids=None):
     k = groups.max() + 1
     weights = equal_weights(problem) if weights is None else np.array(weights, float)
     ids = np.array(range(k) if ids is None else ids, np.int32)
-    return Clustering(weights, cluster_means(problem.points, groups, k), groups, ids, 0.0)
+    return Clustering(
+        weights,
+        cluster_means(problem.points, groups, k),
+        groups,
+        ids,
+        0.0,
+        problem.options.search_p,
+    )
 
 
 def customers(rows=600, seed=0):

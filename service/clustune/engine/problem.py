@@ -8,13 +8,17 @@ import numpy as np
 from pydantic import BaseModel
 
 from clustune.engine.base.arrays import Ints, Rows
+from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.columns import CategoryColumn, Column
 from clustune.engine.base.options import Options
 from clustune.engine.clusterers import GRAPH_CLUSTERERS, check_clusterer, clusterer_for
 from clustune.engine.clusterers.graphs import separate_groups
 from clustune.engine.encoding.features import CategoryFeature
+from clustune.engine.encoding.shaping import Shaping
 from clustune.engine.encoding.space import Space
+from clustune.engine.kernels.neighbours import nearest_rows
 from clustune.engine.kernels.points import Points
+from clustune.engine.kernels.tree import walk
 from clustune.engine.measures.validity import LARGEST_CHOSEN_K, best_k_by_silhouette
 from clustune.errors import InvalidInputError
 
@@ -97,6 +101,7 @@ class Problem:
         )
         problem = cls(definition, columns, label)
         problem.points = points
+        problem.shaping.check()
         return problem
 
     def on_rows(self, rows: Rows, options: Options) -> Problem:
@@ -116,6 +121,24 @@ class Problem:
         return self.space.encode(self.columns)
 
     @cached_property
+    def shaping(self) -> Shaping:
+        return Shaping(self.space, self.points, self.options.shapes)
+
+    @property
+    def by_members(self) -> bool:
+        """Whether a new row goes with its nearest row, as it does for a graph clusterer."""
+        return self.options.clusterer in GRAPH_CLUSTERERS
+
+    def assign(self, clustering: Clustering, points: Points) -> Ints:
+        """The position of each row's cluster, for any rows in this problem's space."""
+        if not self.by_members:
+            return walk(clustering.tree, points)
+        members, queries = self.points.shaped(clustering.shapes), points.shaped(clustering.shapes)
+        return clustering.assignments[
+            nearest_rows(members, clustering.weights, queries, clustering.p)
+        ]
+
+    @cached_property
     def labels(self) -> Ints | None:
         """Each row's position in `definition.classes`, or -1 if it has no label."""
         if self.label is None:
@@ -133,10 +156,10 @@ class Problem:
 def _natural_k(points: Points, options: Options) -> tuple[int, KSource]:
     if options.clusterer in GRAPH_CLUSTERERS:
         equal = np.full(points.feature_count, 1 / points.feature_count)
-        if 2 <= (groups := separate_groups(points, equal, options.p)) <= LARGEST_CHOSEN_K:
+        if 2 <= (groups := separate_groups(points, equal, options.search_p)) <= LARGEST_CHOSEN_K:
             return groups, "graph"
     rng = np.random.default_rng(options.seed)
-    return best_k_by_silhouette(points, options.p, rng), "silhouette"
+    return best_k_by_silhouette(points, options.search_p, rng), "silhouette"
 
 
 def _own_k_note(points: Points, options: Options, k: int) -> str:

@@ -37,7 +37,7 @@ def warm_up() -> None:
     best = _best(labelled, 200)
     explain(labelled, best)
     view(labelled, best)
-    validity(labelled.points, best, labelled.options.p, labelled.labels)
+    validity(labelled.points, best, labelled.labels)
 
     rated = Problem.define(columns, None, Options())
     Run(rated).advance(rated.default_budget, [ClusterRemark(best, "split", 0)])

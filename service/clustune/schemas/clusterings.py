@@ -29,6 +29,9 @@ class ClusteringSummary(Reply):
     id: str
     reward: float
     weights: dict[str, float]
+    shapes: dict[str, str] = Field(default_factory=dict)
+    """How a number counts, where that is not by plain difference: "by ratio", "by rank" or
+    "over 2 or not"."""
     clusters: list[ClusterSummary]
 
 

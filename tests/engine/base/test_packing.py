@@ -27,7 +27,7 @@ def test_format_1_still_opens_and_a_newer_one_is_refused():
     stored = b'{"format": 1, "arrays": [["ids", "<i2", [2]]]}\n\x01\x00\x0a\x00'
     assert unpack(stored)["ids"].tolist() == [1, 10]
     with pytest.raises(ConflictError, match="Upgrade"):
-        unpack(stored.replace(b"1,", b"2,"))
+        unpack(stored.replace(b"1,", b"3,"))
 
 
 def test_objects_are_not_stored():

@@ -10,7 +10,7 @@ def made(assignments, ids=None, weights=(0.5, 0.5)):
     k = max(assignments) + 1
     ids = np.array(ids or range(k), np.int32)
     centres = np.zeros((k, 2), np.float32)
-    return Clustering(np.array(weights), centres, np.array(assignments, np.int32), ids, 0.0)
+    return Clustering(np.array(weights), centres, np.array(assignments, np.int32), ids, 0.0, 1.0)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -16,7 +18,7 @@ def test_euclidean_indices_equal_scikit_learn(seed):
     weights, found = clustering.weights, clustering.assignments
     indicators = np.eye(5)[problem.points.codes[:, 0]] * np.sqrt(weights[4] / 2)
     matrix = np.hstack([problem.points.numbers * np.sqrt(weights[:4]), indicators])
-    ours = validity(problem.points, clustering, 2, problem.labels)
+    ours = validity(problem.points, replace(clustering, p=2), problem.labels)
     table = metrics.cluster.contingency_matrix(labels, found)
     assert vars(ours) == pytest.approx(
         {
@@ -40,7 +42,7 @@ def test_a_sampled_silhouette_is_close_to_the_whole_one(p):
     rng = np.random.default_rng(0)
     groups = np.repeat([0, 1, 2], [2_000, 488, 12])
     problem = define(numbers(rng.normal(size=(2_500, 2)) + 3 * groups[:, None]), k=3)
-    ours = validity(problem.points, partition(problem, groups), p)
+    ours = validity(problem.points, replace(partition(problem, groups), p=p))
     theirs = metrics.silhouette_score(problem.points.numbers, groups, metric="minkowski", p=p)
     assert ours.silhouette_rows < 2_500
     assert ours.silhouette == pytest.approx(theirs, abs=0.02)
@@ -49,5 +51,5 @@ def test_a_sampled_silhouette_is_close_to_the_whole_one(p):
 
 def test_undefined_indices_are_none():
     problem = define([number("x", [0, 0, 1, 1])], k=2)
-    assert validity(problem.points, partition(problem, [0, 0, 1, 1]), 1).calinski_harabasz is None
-    assert validity(problem.points, partition(problem, [0, 0, 0, 0]), 1).silhouette is None
+    assert validity(problem.points, partition(problem, [0, 0, 1, 1])).calinski_harabasz is None
+    assert validity(problem.points, partition(problem, [0, 0, 0, 0])).silhouette is None

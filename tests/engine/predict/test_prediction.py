@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pydantic import ValidationError
@@ -7,7 +9,16 @@ from clustune.engine.kernels.points import Points
 from clustune.engine.predict.model import Model
 from clustune.engine.predict.prediction import Predictor, rank_rows
 from clustune.errors import InvalidInputError
-from tests.engine.problems import category, cluster, customers, define, number, numbers, take
+from tests.engine.problems import (
+    category,
+    cluster,
+    customers,
+    define,
+    number,
+    numbers,
+    partition,
+    take,
+)
 
 
 def predictor(**options):
@@ -62,7 +73,7 @@ def test_far_rows_are_flagged():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "Upgrade Clustune"),
+        ({"format": 3}, "Upgrade Clustune"),
         ({"weights": [1.0]}, "differ in size"),
         ({"centres": [[0.0]] * 3}, "differ in size"),
         ({"members": {"numbers": [[0] * 4], "codes": [[99]], "assignments": [0]}}, "differ in"),
@@ -84,7 +95,10 @@ def test_ranking_follows_the_weights():
     problem = define([number("a", [0, 1, 9]), number("b", [9, 1, 0])], k=2)
     query = [number("b", [0]), number("a", [0])]
     assert rank_rows(problem, query, limit=1).rows == [1]
-    assert rank_rows(problem, query, np.array([0.0, 1.0]), limit=2).rows == [2, 1]
+    learned = replace(
+        partition(problem, np.arange(len(problem.points)) % 2), weights=np.array([0.0, 1.0])
+    )
+    assert rank_rows(problem, query, learned, limit=2).rows == [2, 1]
     with pytest.raises(InvalidInputError, match="exactly one"):
         rank_rows(problem, problem.columns)
 

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints
-from clustune.engine.base.packing import pack, unpack
+from clustune.engine.base.nodes import Node, Tree
+from clustune.engine.base.packing import nest, pack, part, unpack
+from clustune.engine.base.shapes import SHAPE_LISTS, Shapes
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +18,9 @@ class Clustering:
 
     Ids are apart from positions because ties go to the first centre: reordering the centres to
     keep ids steady would move tied rows.
+
+    Weights, shapes and `p` make the clustering's distance, and the centres lie among the shaped
+    points. Most clusterings send each row to its nearest centre.
     """
 
     weights: Floats
@@ -22,6 +28,10 @@ class Clustering:
     assignments: Ints
     ids: Ints
     reward: float
+    p: float
+    shapes: Shapes = ()
+    nodes: Tree = ()
+    """If there are any, they assign the rows. The distance and the centres then sum them up."""
 
     @property
     def k(self) -> int:
@@ -31,14 +41,45 @@ class Clustering:
     def sizes(self) -> Ints:
         return np.bincount(self.assignments, minlength=self.k).astype(np.int32)
 
+    @property
+    def tree(self) -> Tree:
+        """Its leaves are the clusters' positions."""
+        return self.nodes or (Node.of(self.weights, self.centres, self.p, self.shapes),)
+
     def pack(self) -> bytes:
-        narrow = self.assignments.astype(np.min_scalar_type(self.k))
-        return pack(vars(self) | {"assignments": narrow})
+        shapes = SHAPE_LISTS.dump_json([self.shapes, *(node.shapes for node in self.nodes)])
+        arrays: dict[str, ArrayLike] = {
+            **_arrays(self),
+            "assignments": self.assignments.astype(np.min_scalar_type(self.k)),
+            "shapes": np.bytes_(shapes),
+        }
+        for at, node in enumerate(self.nodes):
+            arrays |= nest(str(at), _arrays(node))
+        return pack(arrays)
 
     @classmethod
-    def unpack(cls, packed: bytes) -> Self:
+    def unpack(cls, packed: bytes, p: float) -> Self:
+        """Format 1 has no shapes, and leaves the exponent to its session, which gives `p`."""
         saved = unpack(packed)
-        assignments = saved["assignments"].astype(np.int32)
-        return cls(
-            saved["weights"], saved["centres"], assignments, saved["ids"], float(saved["reward"])
+        own, *of_nodes = (
+            SHAPE_LISTS.validate_json(saved["shapes"].item()) if "shapes" in saved else [()]
         )
+        nodes = tuple(
+            Node(node["weights"], node["centres"], float(node["p"]), shapes, node["targets"])
+            for at, shapes in enumerate(of_nodes)
+            for node in [part(str(at), saved)]
+        )
+        return cls(
+            saved["weights"],
+            saved["centres"],
+            saved["assignments"].astype(np.int32),
+            saved["ids"],
+            float(saved["reward"]),
+            float(saved.get("p", p)),
+            own,
+            nodes,
+        )
+
+
+def _arrays(holder: Clustering | Node) -> dict[str, ArrayLike]:
+    return {name: value for name, value in vars(holder).items() if not isinstance(value, tuple)}

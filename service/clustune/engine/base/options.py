@@ -9,6 +9,18 @@ ClustererName = Literal[
     "kmeans", "split_merge", "nearest_neighbour", "mutual_neighbour", "knn_graph"
 ]
 
+CurveKind = Literal["log", "rank"]
+ShapeKind = Literal["log", "rank", "step"]
+
+
+class Step(BaseModel, frozen=True, extra="forbid"):
+    """Let a number count only by whether it is over a threshold."""
+
+    over: FiniteFloat | str = Field(description="A number or, for a date, ISO 8601 text.")
+
+
+FixedShape = Literal["straight", "log", "rank"] | Step
+
 
 class Pca(BaseModel, frozen=True, extra="forbid"):
     """Replace number columns by their principal components."""
@@ -54,7 +66,9 @@ Representation = Annotated[Pca | Polar | Ordered | Tree, Field(discriminator="ki
 class Options(BaseModel, frozen=True):
     k: int | None = Field(None, ge=2)
     strategy: StrategyName = "adaptive"
-    p: float = Field(1.0, ge=1, allow_inf_nan=False)
+    p: float | None = Field(None, ge=1, allow_inf_nan=False)
+    """None leaves each clustering the choice of 1 or 2."""
+    shapes: dict[str, FixedShape] = {}
     clusterer: ClustererName = "kmeans"
     threshold: float | None = Field(None, gt=0, allow_inf_nan=False)
     neighbours: int | None = Field(None, ge=1)
@@ -64,6 +78,17 @@ class Options(BaseModel, frozen=True):
     label_share: float = Field(0.5, ge=0, le=1)
     """The label's share of the reward once a labelled session has answers too."""
     proposals: Literal["single", "pairs"] = "single"
+    min_share: float = Field(0, ge=0, le=0.5)
+
+    @property
+    def search_p(self) -> float:
+        """The exponent of the clusterer's runs: by default the paper's, Manhattan."""
+        return self.p or 1.0
+
+    @property
+    def fitted_p(self) -> float:
+        """That of centres which are fitted to a grouping. Only under 2 are their borders flat."""
+        return self.p or 2.0
 
 
 class Plan(BaseModel, frozen=True):

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from clustune.errors import ConflictError
 
-FORMAT = 1
+FORMAT = 2
 
 type Saved = Mapping[str, NDArray[Any]]
 

@@ -139,7 +139,7 @@ class HypothesisMaker:
 
 def new_search(problem: Problem, points: Points, reward: Reward, seed: int) -> Search:
     options = problem.options
-    task = Task(points, problem.k, options.p)
+    task = Task(points, problem.k, options.search_p)
     return Search(task, clusterer_for(options), reward, strategy_for(options), seed)
 
 

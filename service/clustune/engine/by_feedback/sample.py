@@ -26,7 +26,7 @@ class Sample:
     def __init__(self, problem: Problem, rows: Rows) -> None:
         self.problem, self.rows = problem, rows
         self.points = problem.points.take(rows)
-        self.options, self.k, self.p = problem.options, problem.k, problem.options.p
+        self.options, self.k, self.p = problem.options, problem.k, problem.options.search_p
         self.by_centres = self.options.clusterer == "kmeans"
         """Whether any centres make a clustering, rather than only the clusterer's own runs."""
         self.takes_mixtures = self.by_centres and self.k <= MOST_GROUPS

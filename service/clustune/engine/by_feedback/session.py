@@ -161,8 +161,15 @@ class RatedSearch:
         weights, centres, assignments = shape
         points = self.problem.points
         if len(assignments) < len(points):
-            assignments = assign(points, weights, centres, self.problem.options.p)
-        return Clustering(weights, centres, assignments, np.arange(len(centres), dtype=np.int32), 0)
+            assignments = assign(points, weights, centres, self.problem.options.search_p)
+        return Clustering(
+            weights,
+            centres,
+            assignments,
+            np.arange(len(centres), dtype=np.int32),
+            0,
+            self.problem.options.search_p,
+        )
 
     def dump(self) -> dict[str, ArrayLike]:
         if not self.rounds:

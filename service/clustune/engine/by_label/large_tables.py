@@ -62,7 +62,9 @@ def _ranked(
     def run(rival: State | Clustering) -> tuple[bool, Clustering]:
         centres, assignments, settled = cluster(rival.weights, rival.centres)
         ids, reward = np.arange(len(centres), dtype=np.int32), gain(assignments, len(centres))
-        return settled, Clustering(rival.weights, centres, assignments, ids, reward)
+        return settled, Clustering(
+            rival.weights, centres, assignments, ids, reward, problem.options.search_p, rival.shapes
+        )
 
     _ = points.tiles  # laid out once, not by each thread
     runs = run_all(run, rivals, len(points) * points.feature_count * problem.k)

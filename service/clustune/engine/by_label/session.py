@@ -36,7 +36,7 @@ class LabelledSearch:
         self.gain = InformationGain(problem.labels, problem.k)
         """On all rows."""
         self.search = Search(
-            Task(points, problem.k, options.p, labels),
+            Task(points, problem.k, options.search_p, labels),
             clusterer_for(options),
             InformationGain(labels, problem.k),
             strategy_for(options),
@@ -70,7 +70,9 @@ class LabelledSearch:
         assert search.best is not None
         found = self._named(search.best)
         if self.rows is not None:
-            assignments = assign(problem.points, found.weights, found.centres, problem.options.p)
+            assignments = assign(
+                problem.points, found.weights, found.centres, problem.options.search_p
+            )
             found = self._scored(replace(found, assignments=assignments))
             if finished:
                 grown = finish_on_all_rows(problem, [search.best, *search.open_list])
@@ -98,7 +100,15 @@ class LabelledSearch:
         return fresh.ids
 
     def _named(self, state: State) -> Clustering:
-        return Clustering(state.weights, state.centres, state.assignments, self.ids, state.reward)
+        return Clustering(
+            state.weights,
+            state.centres,
+            state.assignments,
+            self.ids,
+            state.reward,
+            self.search.task.p,
+            state.shapes,
+        )
 
     def _scored(self, clustering: Clustering) -> Clustering:
         return replace(clustering, reward=self.gain(clustering.assignments, clustering.k))

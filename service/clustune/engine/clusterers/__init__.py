@@ -32,7 +32,7 @@ _TAKEN_BY = {
 
 
 def clusterer_for(options: Options) -> Clusterer:
-    p, threshold, neighbours = options.p, options.threshold, options.neighbours
+    p, threshold, neighbours = options.search_p, options.threshold, options.neighbours
     match options.clusterer:
         case "kmeans":
             return partial(kmeans, p=p)

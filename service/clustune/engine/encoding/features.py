@@ -50,6 +50,14 @@ class NumberFeature(BaseModel, frozen=True):
         """Outliers keep their order, but past the margin only their logarithm counts."""
         return _scale(values, self.low, self.span, self.median)
 
+    def unscale(self, scaled: Floats32 | Floats) -> Floats:
+        wide = np.asarray(scaled, np.float64)
+        edge = wide.clip(-MARGIN, 1 + MARGIN)
+        excess = np.expm1(np.minimum(np.abs(wide - edge) / OUTLIER_SLOPE, np.log(WILDEST)))
+        with np.errstate(over="ignore"):
+            values: Floats = self.low + self.span * (edge + np.sign(wide) * excess)
+        return values.clip(-LARGEST, LARGEST)
+
     def fill(self, values: Floats) -> Floats:
         return np.where(np.isnan(values), self.median, values)
 

@@ -71,6 +71,11 @@ class Space(BaseModel, frozen=True):
         derived = {name: made for each in self.derivations for name, made in each.sources.items()}
         return tuple(derived.get(name, {name: 1.0}) for name in self.names)
 
+    def features_of(self, column: str) -> Mask:
+        """The features made from a column, which may itself be a derived one."""
+        pairs = zip(self.names, self.sources, strict=True)
+        return np.array([column == name or column in sources for name, sources in pairs])
+
     def by_input(self, values: Floats) -> Floats:
         """Share out values [..., feature] among the user's columns, in the order of `inputs`."""
         place = {name: at for at, name in enumerate(self.inputs)}

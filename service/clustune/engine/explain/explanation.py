@@ -1,12 +1,13 @@
 """What an analyst needs to judge a clustering at a glance, in the table's own names and units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Rows
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.columns import NumberColumn
+from clustune.engine.base.nodes import relabelled
 from clustune.engine.base.sampling import stratified_sample
 from clustune.engine.explain.descriptions import describe
 from clustune.engine.explain.profiles import ColumnProfile, Groups, category_profile, number_profile
@@ -66,7 +67,10 @@ def explain(problem: Problem, clustering: Clustering) -> Explanation:
     profiles = _profiles(problem, clustering, groups)
     shares, ids = (sizes / rows).tolist(), clustering.ids.tolist()
     away = distances(
-        problem.points.take(sample), clustering.weights, clustering.centres, problem.options.p
+        problem.points.take(sample).shaped(clustering.shapes),
+        clustering.weights,
+        clustering.centres,
+        clustering.p,
     )
     summaries = [
         ClusterSummary(
@@ -88,7 +92,8 @@ def _in_id_order(clustering: Clustering) -> Clustering:
     order = np.argsort(clustering.ids)
     assignments = np.argsort(order).astype(np.int32)[clustering.assignments]
     centres, ids = clustering.centres[order], clustering.ids[order]
-    return Clustering(clustering.weights, centres, assignments, ids, clustering.reward)
+    nodes = relabelled(clustering.nodes, np.argsort(order))
+    return replace(clustering, centres=centres, assignments=assignments, ids=ids, nodes=nodes)
 
 
 def _profiles(problem: Problem, clustering: Clustering, groups: Groups) -> list[ColumnProfile]:

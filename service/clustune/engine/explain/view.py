@@ -49,8 +49,8 @@ def view(problem: Problem, clustering: Clustering, size: int = VIEW_ROWS) -> Vie
     """The sample has about `size` rows, and some of every cluster."""
     points, offsets = problem.points, problem.points.offsets
     rows = stratified_sample(clustering.assignments, size, np.random.default_rng(0))
-    stretch = slot_weights(offsets, clustering.weights) ** (1 / problem.options.p)
-    matrix, kept, variance = _widest_places(points.take(rows), stretch)
+    stretch = slot_weights(offsets, clustering.weights) ** (1 / clustering.p)
+    matrix, kept, variance = _widest_places(points.take(rows).shaped(clustering.shapes), stretch)
     spreads, axes = principal_axes(matrix)
     # A table of one number has only one axis.
     spreads, axes = np.append(spreads, 0)[:2], np.vstack([axes, np.zeros(len(kept))])[:2]

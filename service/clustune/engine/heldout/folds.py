@@ -11,10 +11,10 @@ from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.columns import CategoryColumn, Column
 from clustune.engine.base.options import Options
 from clustune.engine.clusterers import GRAPH_CLUSTERERS, clusterer_for
-from clustune.engine.kernels.assignment import assign
 from clustune.engine.kernels.distance import own_distances
 from clustune.engine.kernels.kmeans import Fit, seed_centres
 from clustune.engine.kernels.neighbours import nearest_rows
+from clustune.engine.kernels.tree import walk
 from clustune.engine.measures.rewards import InformationGain
 from clustune.engine.predict.classifiers import majority_classes
 from clustune.engine.predict.model import Model
@@ -53,20 +53,23 @@ class Fold:
 
     def under_equal_weights(self) -> Clustering:
         """What the clusterer gives without a label: the tightest of a few starts."""
-        points, options = self.problem.points, self.problem.options
+        shapes, options = self.problem.shaping.first, self.problem.options
+        points = self.problem.points.shaped(shapes)
         weights = np.full(points.feature_count, 1 / points.feature_count)
         rng, clusterer = np.random.default_rng(options.seed), clusterer_for(options)
 
         def error(fit: Fit) -> float:
-            away = own_distances(points, weights, fit.centres, fit.assignments, options.p)
+            away = own_distances(points, weights, fit.centres, fit.assignments, options.search_p)
             return float(np.square(away).sum())
 
         count = 1 if options.clusterer in GRAPH_CLUSTERERS else EQUAL_WEIGHT_STARTS
         starts = [
-            seed_centres(points, weights, self.problem.k, options.p, rng) for _ in range(count)
+            seed_centres(points, weights, self.problem.k, options.search_p, rng)
+            for _ in range(count)
         ]
         centres, assignments, _ = min((clusterer(points, weights, s) for s in starts), key=error)
-        return Clustering(weights, centres, assignments, np.arange(len(centres), dtype=np.int32), 0)
+        ids = np.arange(len(centres), dtype=np.int32)
+        return Clustering(weights, centres, assignments, ids, 0, options.search_p, shapes)
 
     def gains(self, clustering: Clustering, model: Model) -> dict[Measure, float]:
         assert self.problem.labels is not None
@@ -79,13 +82,16 @@ class Fold:
         }
 
     def scores(self, clustering: Clustering, refine: bool) -> dict[Measure, float]:
-        problem, label, p = self.problem, self.held_out_label, self.problem.options.p
+        problem, label, p = self.problem, self.held_out_label, clustering.p
         assert problem.labels is not None
         truth = np.array(label.levels, object)[label.codes]
         names = np.array(problem.definition.classes, object)
         points, known = problem.space.encode(self.held_out), np.flatnonzero(problem.labels >= 0)
-        neighbours = nearest_rows(problem.points.take(known), clustering.weights, points, p)
-        centres = assign(points, clustering.weights, clustering.centres, p)
+        training, queries = (
+            each.shaped(clustering.shapes) for each in (problem.points.take(known), points)
+        )
+        neighbours = nearest_rows(training, clustering.weights, queries, p)
+        centres = walk(clustering.tree, points)
         by_row = float(np.mean(names[problem.labels[known[neighbours]]] == truth))
         by_centre = float(
             np.mean(names[majority_classes(clustering, problem.labels)[centres]] == truth)

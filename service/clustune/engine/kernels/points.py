@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustune.engine.base.arrays import Floats32, Ints, Rows
+from clustune.engine.base.arrays import Floats32, Ints, Mask, Rows
 from clustune.engine.base.compiled import kernel
+from clustune.engine.base.shapes import Shapes
 from clustune.engine.kernels.simd import LANES
 
 
@@ -52,6 +53,31 @@ class Points:
     def take(self, rows: Rows) -> Points:
         return Points(self.numbers[rows], self.codes[rows], self.offsets)
 
+    def shaped(self, shapes: Shapes) -> Points:
+        if not shapes:
+            return self
+        numbers = self.numbers.copy()
+        for shape in shapes:
+            numbers[:, shape.feature] = shape(numbers[:, shape.feature])
+        return Points(numbers, self.codes, self.offsets)
+
+    def select(self, features: Mask, shapes: Shapes = (), rows: Rows | None = None) -> Points:
+        """Some features alone, shaped, of all rows or of `rows`."""
+        count, own = self.offsets[0], np.arange(len(self)) if rows is None else rows
+        numbers = _cells(self.numbers, own, np.flatnonzero(features[:count]))
+        for shape in shapes:
+            if features[shape.feature]:
+                at = np.count_nonzero(features[: shape.feature])
+                numbers[:, at] = shape(numbers[:, at])
+        widths = [numbers.shape[1], *np.diff(self.offsets)[features[count:]]]
+        codes = _cells(self.codes, own, np.flatnonzero(features[count:]))
+        return Points(numbers, codes, np.cumsum(widths, dtype=np.int32))
+
+    def places(self, features: Mask) -> Mask:
+        """The places of a centre that belong to these features."""
+        count = self.offsets[0]
+        return np.append(features[:count], np.repeat(features[count:], np.diff(self.offsets)))
+
     def as_centres(self, rows: Rows) -> Floats32:
         """The centre of a cluster that holds just one row, for each of `rows`."""
         centres = np.zeros((len(rows), self.centre_width), np.float32)
@@ -67,6 +93,15 @@ class Points:
             if count >= enough:
                 break
         return count
+
+
+@kernel
+def _cells[T: np.generic](matrix: NDArray[T], rows: Rows, columns: Rows) -> NDArray[T]:
+    cells = np.empty((len(rows), len(columns)), matrix.dtype)
+    for at in range(len(rows)):
+        for j in range(len(columns)):
+            cells[at, j] = matrix[rows[at], columns[j]]
+    return cells
 
 
 def _tiled[T: np.generic](matrix: NDArray[T]) -> NDArray[T]:

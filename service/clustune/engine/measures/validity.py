@@ -32,9 +32,8 @@ class Validity:
     purity: float | None = None
 
 
-def validity(
-    points: Points, clustering: Clustering, p: float, labels: Ints | None = None
-) -> Validity:
+def validity(points: Points, clustering: Clustering, labels: Ints | None = None) -> Validity:
+    points, p = points.shaped(clustering.shapes), clustering.p
     weights, assignments, k = clustering.weights, clustering.assignments, clustering.k
     sizes, rows = clustering.sizes, len(points)
     means = cluster_means(points, assignments, k)

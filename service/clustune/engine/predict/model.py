@@ -12,18 +12,20 @@ from pydantic import BaseModel, Field, FiniteFloat, model_validator
 from clustune.engine.base.arrays import Floats, Floats32, Ints, Mask
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.columns import Column
+from clustune.engine.base.nodes import Node, SavedNode, Tree, nodes_fit, shapes_fit
 from clustune.engine.base.sampling import stratified_sample
-from clustune.engine.clusterers import GRAPH_CLUSTERERS
+from clustune.engine.base.shapes import Shape
 from clustune.engine.encoding.features import MARGIN
 from clustune.engine.encoding.space import Space
 from clustune.engine.kernels.assignment import assign
 from clustune.engine.kernels.distance import distances, own_distances
 from clustune.engine.kernels.neighbours import nearest_rows
 from clustune.engine.kernels.points import Points
+from clustune.engine.kernels.tree import walk
 from clustune.engine.predict.classifiers import majority_classes, representatives
 from clustune.engine.problem import Problem
 
-FORMAT = 1
+FORMAT = 2
 RADIUS_ROWS = 20_000
 RADIUS_QUANTILE = 0.99
 RADIUS_SLACK = 1.25
@@ -75,7 +77,7 @@ class Centres(BaseModel, frozen=True):
 
 
 class Members(BaseModel, frozen=True):
-    """A graph clusterer's training rows, encoded. A new row joins the cluster of the nearest."""
+    """A graph clusterer's training rows, scaled and shaped. A new row goes with the nearest."""
 
     numbers: tuple[tuple[FiniteFloat, ...], ...]
     codes: tuple[tuple[int, ...], ...]
@@ -93,9 +95,12 @@ class Members(BaseModel, frozen=True):
 
 
 class Model(Centres, frozen=True):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     space: Space
     p: FiniteFloat = Field(ge=1)
+    shapes: tuple[Shape, ...] = ()
+    nodes: tuple[SavedNode, ...] = ()
+    """If there are any, they assign the rows, and the centres only measure distances."""
     ids: tuple[int, ...]
     """The id of each centre's cluster."""
     names: dict[int, str] = {}
@@ -108,7 +113,7 @@ class Model(Centres, frozen=True):
     @classmethod
     def of(cls, problem: Problem, clustering: Clustering, classify: bool = True) -> Self:
         """Unless `classify`, the model gives no labels and is quicker to make."""
-        points, labels, p = problem.points, problem.labels, problem.options.p
+        points, labels, p = problem.points.shaped(clustering.shapes), problem.labels, clustering.p
         extras: dict[str, Any] = {}
         if labels is not None and classify:
             names = np.array(problem.definition.classes, object)
@@ -117,7 +122,7 @@ class Model(Centres, frozen=True):
             extras["classifier"] = Centres(
                 weights=weights.tolist(), centres=centres.tolist(), classes=names[classes].tolist()
             )
-        if problem.options.clusterer in GRAPH_CLUSTERERS:
+        if problem.by_members:
             extras["members"] = Members(
                 numbers=points.numbers.tolist(),
                 codes=points.codes.tolist(),
@@ -126,10 +131,12 @@ class Model(Centres, frozen=True):
         return cls(
             space=problem.space,
             p=p,
+            shapes=clustering.shapes,
+            nodes=tuple(map(SavedNode.of, clustering.nodes)),
             weights=clustering.weights.tolist(),
             centres=clustering.centres.tolist(),
             ids=clustering.ids.tolist(),
-            radii=_radii(points, clustering, p).tolist(),
+            radii=cluster_radii(points, clustering, p).tolist(),
             **extras,
         )
 
@@ -150,6 +157,8 @@ class Model(Centres, frozen=True):
         space, k, classifier = self.space, len(self.centres), self.classifier
         if not (
             self.fits(space)
+            and shapes_fit(self.shapes, space.offsets)
+            and nodes_fit(self.nodes, space.offsets, k)
             and len(self.ids) == len(self.radii) == k
             and (classifier is None or (classifier.fits(space) and classifier.classes))
             and (self.members is None or self.members.fits(space, k))
@@ -164,10 +173,11 @@ class Model(Centres, frozen=True):
     def predict_encoded(self, columns: Sequence[Column], points: Points) -> Prediction:
         weights, centres = self.arrays
         positions = self.assign(points)
-        away = own_distances(points, weights, centres, positions, self.p)
+        shaped = points.shaped(self.shapes)
+        away = own_distances(shaped, weights, centres, positions, self.p)
         labels = None
         if self.classifier is not None:
-            labels = self.classifier.class_array[assign(points, *self.classifier.arrays, self.p)]
+            labels = self.classifier.class_array[assign(shaped, *self.classifier.arrays, self.p)]
         ids = np.array(self.ids, np.int32)[positions]
         far = self._far(points, positions, away)
         return Prediction(ids, away, labels, far, self.space.unseen(columns, points))
@@ -175,9 +185,16 @@ class Model(Centres, frozen=True):
     def assign(self, points: Points) -> Ints:
         """The position of each row's cluster."""
         if self.members is None:
-            return assign(points, *self.arrays, self.p)
+            return walk(self.tree, points)
         members, assignments = self._member_arrays
-        return assignments[nearest_rows(members, self.arrays[0], points, self.p)]
+        return assignments[
+            nearest_rows(members, self.arrays[0], points.shaped(self.shapes), self.p)
+        ]
+
+    @cached_property
+    def tree(self) -> Tree:
+        nodes = tuple(node.node() for node in self.nodes)
+        return nodes or (Node.of(*self.arrays, self.p, self.shapes),)
 
     @cached_property
     def _member_arrays(self) -> tuple[Points, Ints]:
@@ -192,7 +209,7 @@ class Model(Centres, frozen=True):
         suspects, batch = np.flatnonzero(far), DISTANCES_AT_ONCE // max(len(radii), len(weights))
         for start in range(0, len(suspects), batch):
             rows = suspects[start : start + batch]
-            to_all = distances(points.take(rows), weights, centres, self.p)
+            to_all = distances(points.take(rows).shaped(self.shapes), weights, centres, self.p)
             far[rows] = (to_all > radii[:, None]).all(axis=0)
         # Scaling tames outliers, so one wild value among many columns hardly shows in a distance.
         counts = weights[: points.offsets[0]] * len(weights) >= FAINT_WEIGHT
@@ -200,7 +217,7 @@ class Model(Centres, frozen=True):
         return far | (wild & counts).any(axis=1)
 
 
-def _radii(points: Points, clustering: Clustering, p: float) -> Floats:
+def cluster_radii(points: Points, clustering: Clustering, p: float) -> Floats:
     """A little beyond nearly all of a cluster's rows; a tiny cluster borrows from the others."""
     rows = stratified_sample(clustering.assignments, RADIUS_ROWS, np.random.default_rng(0), 500)
     assignments = clustering.assignments[rows]

@@ -7,7 +7,6 @@ from typing import Literal
 
 import numpy as np
 
-from clustune.engine.base.arrays import Floats
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.columns import Column
 from clustune.engine.kernels.neighbours import pair_cost, row_distances
@@ -37,7 +36,7 @@ class Predictor:
         if classifier == "ncc" or self.problem.labels is None:
             return self.model.predict(columns)
         known = self._neighbours.points
-        most = MOST_NEIGHBOUR_TERMS // (len(known) * pair_cost(known, self.problem.options.p))
+        most = MOST_NEIGHBOUR_TERMS // (len(known) * pair_cost(known, self.clustering.p))
         if len(columns[0]) > most:
             raise InvalidInputError(
                 f"1nn compares each new row with all {len(known):,} labelled rows, so it takes "
@@ -45,7 +44,7 @@ class Predictor:
             )
         points = self.problem.space.encode(columns)
         labels = np.array(self.problem.definition.classes, object)[
-            self._neighbours.classify(points)
+            self._neighbours.classify(points.shaped(self.clustering.shapes))
         ]
         return replace(self.model.predict_encoded(columns, points), labels=labels)
 
@@ -56,8 +55,8 @@ class Predictor:
         assert classifier is not None
         classes = [problem.definition.classes.index(name) for name in classifier.classes]
         refined = Representatives(*classifier.arrays, np.array(classes, np.int32))
-        searched, p = self.clustering.weights, problem.options.p
-        return Neighbours.of(problem.points, problem.labels, searched, refined, p)
+        found, points = self.clustering, problem.points.shaped(self.clustering.shapes)
+        return Neighbours.of(points, problem.labels, found.weights, refined, found.p)
 
 
 @dataclass(frozen=True)
@@ -71,12 +70,13 @@ class Ranking:
 def rank_rows(
     problem: Problem,
     query: Sequence[Column],
-    weights: Floats | None = None,
+    learned: Clustering | None = None,
     limit: int = 10,
     scaled: bool = True,
     p: float | None = None,
 ) -> Ranking:
-    """The table's rows by distance to the one row of `query`. Weights are equal by default.
+    """The table's rows by distance to the one row of `query`. The distance is that of the
+    clustering `learned`, or has equal weights.
 
     Unless `scaled`, numbers stay in the user's units and the weights average 1, so that equal
     weights give the textbook Minkowski distance.
@@ -84,14 +84,16 @@ def rank_rows(
     if len(query[0]) != 1:
         raise InvalidInputError(f"The query has {len(query[0]):,} rows. Send exactly one.")
     space, count = problem.space, len(problem.space.names)
-    if weights is None:
-        weights = np.full(count, 1 / count)
+    weights, shapes = (
+        (learned.weights, learned.shapes) if learned else (np.full(count, 1 / count), ())
+    )
+    p = p or (learned.p if learned else problem.options.search_p)
     if scaled:
-        points, target = problem.points, space.encode(query)
+        points, target = problem.points.shaped(shapes), space.encode(query).shaped(shapes)
     else:
         points, target = space.encode_around(query, problem.columns)
         weights = weights * count
-    away = row_distances(points, weights, target, p or problem.options.p)[0]
+    away = row_distances(points, weights, target, p)[0]
     last = min(limit, len(away)) - 1
     near = np.flatnonzero(away <= np.partition(away, last)[last])
     rows = near[np.argsort(away[near], kind="stable")[:limit]]

@@ -6,12 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from clustune.engine.base.arrays import Floats32
+from clustune.engine.base.arrays import Floats32, Mask
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.encoding.features import LARGEST
 from clustune.engine.kernels.kmeans import cluster_means
 from clustune.engine.measures.rewards import contingency
-from clustune.engine.predict.model import Model
 from clustune.engine.refresh.version_pair import VersionPair
 
 Change = Literal["grew", "shrank", "drifted", "split", "merged", "new", "vanished"]
@@ -64,7 +63,7 @@ def changes(versions: VersionPair, after: Clustering) -> Changes:
     if versions.same_rows:
         placed = after.assignments[: len(old_points)]
     else:
-        placed = Model.of(versions.problem, after, classify=False).assign(old_points)
+        placed = versions.problem.assign(after, versions.old_unshaped)
     old_flows = contingency(before.assignments, before.k, placed, after.k) / before.sizes[:, None]
     expected_sizes = before.sizes[:, None] * (len(points) / len(old_points))
     new_flows = contingency(versions.expected, before.k, after.assignments, after.k)
@@ -99,7 +98,7 @@ def changes(versions: VersionPair, after: Clustering) -> Changes:
             course.changes += _resized(versions, course)
             if drifted:
                 course.changes.append("drifted")
-                course.shifts = _shifts(versions, versions.old_means[old], means[new])
+                course.shifts = _shifts(versions, old, after.assignments == new, means[new])
 
     away = versions.own_distances(points, before.centres, versions.expected)
     far = (away > versions.radii[versions.expected])[len(old_points) * versions.same_rows :]
@@ -122,12 +121,16 @@ def _resized(versions: VersionPair, course: ClusterCourse) -> list[Change]:
     return ["shrank"] if course.size_after < course.size_before or rows > 2 * old_rows else []
 
 
-def _shifts(versions: VersionPair, was: Floats32, now: Floats32) -> list[Shift]:
+def _shifts(versions: VersionPair, old: int, members: Mask, now: Floats32) -> list[Shift]:
+    was = versions.old_means[old]
     space, offsets = versions.problem.space, versions.points.offsets
     gaps, numbers = np.abs(now - was), len(space.numbers)
     slots = [*range(numbers)]
     slots += [int(a + gaps[a:b].argmax()) for a, b in pairwise(offsets)]
     parts = versions.weights ** (1 / versions.p) * gaps[slots]
+    # The distance says which columns moved. Their means are told without its shapes.
+    was = cluster_means(versions.old_unshaped, versions.before.assignments, versions.before.k)[old]
+    now = cluster_means(versions.problem.points, members.astype(np.int32) - 1, 1)[0]
     shifts = []
     for at in np.argsort(-parts, kind="stable")[:MOST_SHIFTS].tolist():
         if parts[at] < parts.max() / 4:

@@ -1,10 +1,11 @@
 """Carries a clustering to another version of its table, and keeps its clusters' ids.
 
 The weights stay. The centres follow the rows, and clusters are added or joined only on plain
-evidence, so that more rows from the same source change next to nothing.
+evidence, so that more rows from the same source change next to nothing. A tree of nodes stays
+as it is, and only takes the new rows.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from clustune.engine.clusterers import clusterer_for
 from clustune.engine.encoding.features import MARGIN, NumberFeature
 from clustune.engine.encoding.representations import Components, PolarPair
 from clustune.engine.kernels.kmeans import cluster_means, kmeans, seed_centres
+from clustune.engine.kernels.tree import clustering_of
 from clustune.engine.measures.compare import match_ids
 from clustune.engine.measures.rewards import InformationGain
 from clustune.engine.problem import Problem
@@ -54,31 +56,23 @@ def _scale(was: NumberFeature, now: NumberFeature, same_rows: bool) -> NumberFea
 def follow(versions: VersionPair, k: int | None = None, first_id: int = 0) -> Clustering:
     """With `k`, that many clusters. New ones get ids from `first_id` on, past the old ones."""
     problem, before = versions.problem, versions.before
-    found = _by_graph(versions, k) if versions.by_graph else _Follower(versions).run(k)
+    if before.nodes:
+        found = clustering_of(before.nodes, problem.points, before.ids)
+    else:
+        found = _by_graph(versions, k) if versions.by_graph else _Follower(versions).run(k)
     ids, unnamed = found.ids.copy(), found.ids == UNNAMED
     ids[unnamed] = max(first_id, before.ids.max() + 1) + np.arange(unnamed.sum())
     reward = before.reward
     if problem.labels is not None:
         reward = InformationGain(problem.labels, max(found.k, 2))(found.assignments, found.k)
-    return Clustering(versions.weights, found.centres, found.assignments, ids, reward)
+    return replace(found, ids=ids, reward=reward)
 
 
-@dataclass(frozen=True, eq=False)
-class _Groups:
-    centres: Floats32
-    assignments: Ints
-    ids: Ints
-
-    @property
-    def k(self) -> int:
-        return len(self.centres)
-
-    @property
-    def sizes(self) -> Ints:
-        return np.bincount(self.assignments, minlength=self.k).astype(np.int32)
+def _grouped(versions: VersionPair, centres: Floats32, assignments: Ints, ids: Ints) -> Clustering:
+    return replace(versions.before, centres=centres, assignments=assignments, ids=ids)
 
 
-def _by_graph(versions: VersionPair, k: int | None) -> _Groups:
+def _by_graph(versions: VersionPair, k: int | None) -> Clustering:
     """One new edge can join two components, so a fresh run counts only if it leaves the rows in
     place. Otherwise a row goes with its nearest old row, or to a new group."""
     before, points, expected = versions.before, versions.points, versions.expected
@@ -94,12 +88,12 @@ def _by_graph(versions: VersionPair, k: int | None) -> _Groups:
     kept = np.sum(ids[found.assignments] == before.ids[expected[near]])
     if k or kept >= STEADY_SHARE * near.sum():
         named = np.where(np.isin(ids, before.ids), ids, UNNAMED)
-        return _Groups(fit.centres, fit.assignments, named)
+        return _grouped(versions, fit.centres, fit.assignments, named)
     nearest = versions.assign(np.vstack([before.centres, *new_groups]))
     groups = np.where(~near & (nearest >= before.k), nearest, expected)
     filled, assignments = _compact(groups, before.k + len(new_groups))
     ids = np.append(before.ids, [UNNAMED] * len(new_groups)).astype(np.int32)[filled]
-    return _Groups(cluster_means(points, assignments, len(filled)), assignments, ids)
+    return _grouped(versions, cluster_means(points, assignments, len(filled)), assignments, ids)
 
 
 class _Follower:
@@ -107,7 +101,7 @@ class _Follower:
         self.versions, self.points = versions, versions.points
         self.place = {each: at for at, each in enumerate(versions.before.ids.tolist())}
 
-    def run(self, k: int | None) -> _Groups:
+    def run(self, k: int | None) -> Clustering:
         groups = self._with_new_groups()
         while pair := self._one_group(groups, new_groups=True):
             groups = self._joined(groups, *pair)
@@ -119,17 +113,17 @@ class _Follower:
             groups = self._joined(groups, *pair)
         return self._completed(self._resized(groups, k or max(groups.k, 2)))
 
-    def _around(self, centres: Floats32, ids: Ints) -> _Groups:
+    def _around(self, centres: Floats32, ids: Ints) -> Clustering:
         """Centres that get no row are dropped."""
         filled, assignments = _compact(self.versions.assign(centres), len(centres))
-        return _Groups(centres[filled], assignments, ids[filled])
+        return _grouped(self.versions, centres[filled], assignments, ids[filled])
 
-    def _with_new_groups(self) -> _Groups:
+    def _with_new_groups(self) -> Clustering:
         """A deserted cluster leaves its id to the largest new group nearby, if there is one."""
         versions, before = self.versions, self.versions.before
         centres = np.vstack([before.centres, *new_centres(versions)])
         ids = np.append(before.ids, [UNNAMED] * (len(centres) - before.k)).astype(np.int32)
-        groups = _Groups(centres, versions.assign(centres), ids)
+        groups = _grouped(self.versions, centres, versions.assign(centres), ids)
         kept, apart = np.ones(groups.k, bool), versions.apart(centres)
         np.fill_diagonal(apart, np.inf)
         parents = apart[:, : before.k].argmin(axis=1)
@@ -141,7 +135,7 @@ class _Follower:
         kept |= not kept.any()
         return self._around(centres[kept], ids[kept])
 
-    def _deserted(self, groups: _Groups) -> list[int]:
+    def _deserted(self, groups: Clustering) -> list[int]:
         versions, before = self.versions, self.versions.before
         scale = len(self.points) / len(versions.old_points)
         away = versions.own_distances(self.points, groups.centres, groups.assignments)
@@ -154,7 +148,7 @@ class _Follower:
                 deserted.append(old)
         return deserted
 
-    def _one_group(self, groups: _Groups, new_groups: bool) -> tuple[int, int] | None:
+    def _one_group(self, groups: Clustering, new_groups: bool) -> tuple[int, int] | None:
         """Two neighbours with no gap between them: one is new, or they had a gap before."""
         versions, ids = self.versions, groups.ids.tolist()
         if groups.k <= 2:
@@ -182,7 +176,7 @@ class _Follower:
             >= SEPARATE
         )
 
-    def _joined(self, groups: _Groups, one: int, other: int) -> _Groups:
+    def _joined(self, groups: Clustering, one: int, other: int) -> Clustering:
         """Under the id of the one that was larger in the old table."""
 
         def seniority(at: int) -> int:
@@ -195,12 +189,16 @@ class _Follower:
         centres[keeper] = cluster_means(self.points, assignments.astype(np.int32), groups.k)[keeper]
         return self._around(np.delete(centres, joiner, axis=0), np.delete(groups.ids, joiner))
 
-    def _refitted(self, groups: _Groups) -> _Groups:
+    def _refitted(self, groups: Clustering) -> Clustering:
         fit = kmeans(self.points, self.versions.weights, groups.centres, self.versions.p)
         lost_one = len(fit.centres) < groups.k
-        return groups if lost_one else _Groups(fit.centres, fit.assignments, groups.ids)
+        return (
+            groups
+            if lost_one
+            else _grouped(self.versions, fit.centres, fit.assignments, groups.ids)
+        )
 
-    def _has_drifted(self, groups: _Groups) -> bool:
+    def _has_drifted(self, groups: Clustering) -> bool:
         means = cluster_means(self.points, groups.assignments, groups.k)
         return any(
             self.versions.drift(self.place[each], mean, size)[1]
@@ -208,7 +206,7 @@ class _Follower:
             if each != UNNAMED
         )
 
-    def _resized(self, groups: _Groups, k: int) -> _Groups:
+    def _resized(self, groups: Clustering, k: int) -> Clustering:
         versions = self.versions
         while groups.k > k:
             sizes = groups.sizes.astype(np.float64)
@@ -222,11 +220,9 @@ class _Follower:
             groups = self._refitted(self._around(start, ids))
         return groups
 
-    def _completed(self, groups: _Groups) -> _Groups:
+    def _completed(self, groups: Clustering) -> Clustering:
         """Centres get their rows' means in the columns that have no weight, new ones among them."""
-        widths = np.diff(self.points.offsets)
-        slots = np.concatenate([np.ones(self.points.offsets[0], np.int32), widths])
-        idle = np.repeat(self.versions.weights == 0, slots)
+        idle = self.points.places(self.versions.weights == 0)
         means = cluster_means(self.points, groups.assignments, groups.k)
         return self._around(np.where(idle, means, groups.centres), groups.ids)
 

@@ -8,14 +8,14 @@ import numpy as np
 from clustune.engine.base.arrays import Floats, Floats32, Ints
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn
-from clustune.engine.clusterers import GRAPH_CLUSTERERS
 from clustune.engine.kernels.assignment import assign
 from clustune.engine.kernels.distance import distances, own_distances
 from clustune.engine.kernels.kmeans import cluster_means
 from clustune.engine.kernels.neighbours import nearest_rows
 from clustune.engine.kernels.points import Points
+from clustune.engine.kernels.tree import walk
 from clustune.engine.measures.validity import centre_distances
-from clustune.engine.predict.model import Model
+from clustune.engine.predict.model import cluster_radii
 from clustune.engine.problem import Problem
 from clustune.engine.reuse.transfer import Transfer
 
@@ -31,16 +31,19 @@ class VersionPair:
     def __init__(self, old: Problem, before: Clustering, new: Problem, same_rows: bool) -> None:
         transfer = Transfer(old.space, new, same_units=same_rows)
         self.problem, self.same_rows = new, same_rows
-        self.points, self.p = new.points, new.options.p
-        self.old_points = new.space.encode(_as_inputs(old, new, transfer.rescaled))
+        self.p, shapes = before.p, transfer.shapes(before.shapes)
+        self.old_unshaped = new.space.encode(_as_inputs(old, new, transfer.rescaled))
+        self.points, self.old_points = new.points.shaped(shapes), self.old_unshaped.shaped(shapes)
         self.rescaled = transfer.rescaled
-        self.weights = transfer.weights(before.weights)
-        centres = np.nan_to_num(transfer.centres(before.centres))
-        self.before = Clustering(
-            self.weights, centres, before.assignments, before.ids, before.reward
+        self.weights = transfer.weights(before)
+        centres = np.nan_to_num(transfer.centres(before))
+        moved = map(transfer.node, before.nodes)
+        nodes = tuple(replace(node, centres=np.nan_to_num(node.centres)) for node in moved)
+        self.before = replace(
+            before, weights=self.weights, centres=centres, shapes=shapes, nodes=nodes
         )
         """The old rows' clustering, in the new space."""
-        self.by_graph = new.options.clusterer in GRAPH_CLUSTERERS
+        self.by_graph = new.by_members
 
     @cached_property
     def expected(self) -> Ints:
@@ -48,7 +51,7 @@ class VersionPair:
         if self.by_graph:
             nearest = nearest_rows(self.old_points, self.weights, self.points, self.p)
             return self.before.assignments[nearest]
-        return self.assign(self.before.centres)
+        return walk(self.before.tree, self.problem.points)
 
     @cached_property
     def old_distances(self) -> Floats32:
@@ -63,9 +66,7 @@ class VersionPair:
 
     @cached_property
     def radii(self) -> Floats:
-        old = Problem(self.problem.definition, (), None)
-        old.points = self.old_points
-        return np.array(Model.of(old, self.before).radii)
+        return cluster_radii(self.old_points, self.before, self.p)
 
     @cached_property
     def old_means(self) -> Floats32:

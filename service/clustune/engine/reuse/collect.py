@@ -46,5 +46,5 @@ def collect(
         by_kind, by_column = (each.clip(-MOST, MOST) for each in lifetime)
         learned["action_advantages"] = dict(zip(KIND_NAMES, by_kind.T.tolist(), strict=True))
         learned["column_advantages"] = dict(zip(names, by_column.tolist(), strict=True))
-    kept = {"space": problem.space, "p": problem.options.p, "states": states}
+    kept = {"space": problem.space, "p": problem.options.search_p, "states": states}
     return Experience.model_validate(kept | learned | {"answers": portable(answers)})

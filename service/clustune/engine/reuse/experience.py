@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from clustune.engine.base import answers as said
 from clustune.engine.base.clustering import Clustering
+from clustune.engine.base.nodes import Node, SavedNode, Tree, nodes_fit, shapes_fit
+from clustune.engine.base.shapes import Shape
 from clustune.engine.encoding.space import Space
 from clustune.engine.search.states import State
 
@@ -32,6 +35,10 @@ class Outline(Data):
     centres: list[list[Coordinate]] = Field(min_length=1, max_length=5_000)
     ids: list[ClusterId]
     reward: Amount
+    p: float | None = Field(None, ge=1)
+    """If it is not the experience's."""
+    shapes: tuple[Shape, ...] = ()
+    nodes: tuple[SavedNode, ...] = ()
     q_values: dict[str, Amount] = {}
     """By the name of each action that was tried in this state."""
 
@@ -42,8 +49,20 @@ class Outline(Data):
             centres=found.centres.tolist(),
             ids=found.ids.tolist() if isinstance(found, Clustering) else list(range(found.k)),
             reward=found.reward,
+            p=found.p if isinstance(found, Clustering) else None,
+            shapes=found.shapes,
+            nodes=tuple(map(SavedNode.of, found.nodes)) if isinstance(found, Clustering) else (),
             q_values=q_values or {},
         )
+
+    def tree(self, p: float) -> Tree:
+        nodes = tuple(node.node() for node in self.nodes)
+        centres = np.array(self.centres, np.float32)
+        return nodes or (Node.of(np.array(self.weights), centres, self.p or p, self.shapes),)
+
+    @property
+    def centre_count(self) -> int:
+        return len(self.centres) + sum(len(node.centres) for node in self.nodes)
 
 
 class Stars(Data):
@@ -115,6 +134,9 @@ class Experience(Data):
                 raise ValueError(f"a state needs {features} weights and centres of {width} numbers")
             if not len(set(outline.ids)) == len(outline.ids) == len(outline.centres):
                 raise ValueError("a state needs one distinct id for each centre")
+            offsets, k = self.space.offsets, len(outline.ids)
+            if not (shapes_fit(outline.shapes, offsets) and nodes_fit(outline.nodes, offsets, k)):
+                raise ValueError("a state's shapes and nodes must fit its columns and clusters")
         if any(not feature.span > 0 for feature in self.space.numbers):
             raise ValueError("each number column needs a positive span")
         return self

@@ -1,14 +1,20 @@
 """Experience that may leave the server: cut to size, and with no single row to be read from it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from math import floor, log10
 
 import numpy as np
 
-from clustune.engine.base.arrays import Ints
+from clustune.engine.base.arrays import Floats32, Ints, Rows
+from clustune.engine.base.clustering import Clustering
+from clustune.engine.base.nodes import Node, Tree
+from clustune.engine.base.shapes import Shape
 from clustune.engine.encoding.features import CategoryFeature, NumberFeature
-from clustune.engine.kernels.assignment import assign
+from clustune.engine.encoding.shaping import curve
 from clustune.engine.kernels.kmeans import cluster_means
+from clustune.engine.kernels.points import Points
+from clustune.engine.kernels.tree import clustering_of, visits
 from clustune.engine.problem import Problem
 from clustune.engine.reuse.experience import Experience, Outline, RowPair, outlines
 from clustune.engine.reuse.transfer import Transfer
@@ -16,7 +22,8 @@ from clustune.errors import ConflictError
 
 FEWEST_ROWS = 5
 """Behind every centre and every named level."""
-DECIMALS = 3
+FINEST_STEP = 10
+"""Halvings of a column's range."""
 
 
 def trimmed(experience: Experience, price: Callable[[Outline], float]) -> Experience:
@@ -45,21 +52,26 @@ def blurred(experience: Experience, problem: Problem) -> Experience:
     transfer, points = Transfer(space, target), target.points
 
     def blur(outline: Outline) -> Outline | None:
-        weights, centres = np.array(outline.weights), np.array(outline.centres, np.float32)
-        assignments = assign(problem.points, weights, centres, experience.p)
-        sizes = np.bincount(assignments, minlength=len(centres))
-        large = sizes >= FEWEST_ROWS
-        means = cluster_means(points, assignments, len(centres))[large].astype(np.float64)
-        # Two exact means of clusters that differ by one row would give that row away. So a
-        # centre lies on a grid whose step is at least what any one row adds to it.
-        steps = 2 ** -np.floor(np.log2(sizes[large, None]))
-        means = (means / steps).round() * steps
-        changes = {
-            "weights": transfer.weights(weights).round(8).tolist(),
-            "centres": means.round(DECIMALS).tolist(),
-            "ids": np.array(outline.ids)[large].tolist(),
-        }
-        return outline.model_copy(update=changes) if large.any() else None
+        tree, nodes = outline.tree(experience.p), {}
+        for at, rows, chosen in visits(tree, problem.points):
+            shapes = tuple(_coarse(shape) for shape in transfer.shapes(tree[at].shapes))
+            means, large = _coarse_means(points.take(rows).shaped(shapes), chosen)
+            if len(large):
+                weights, targets = transfer.weights(tree[at]).round(8), tree[at].targets[large]
+                nodes[at] = Node(weights, means, tree[at].p, shapes, targets)
+        if not (kept := _connected(nodes)):
+            return None
+        ids = np.array(outline.ids, np.int32)
+        if not outline.nodes:
+            (root,) = kept
+            found = Clustering(
+                root.weights, root.centres, ids, ids[root.targets], 0, root.p, root.shapes
+            )
+        else:
+            found = clustering_of(kept, points, ids)
+            means, _ = _coarse_means(points.shaped(found.shapes), found.assignments, fewest=1)
+            found = replace(found, centres=means if found.nodes else found.centres)
+        return Outline.of(replace(found, reward=outline.reward), outline.q_values)
 
     result, *others = map(blur, experience.states)
     if result is None:
@@ -80,6 +92,39 @@ def blurred(experience: Experience, problem: Problem) -> Experience:
             "answers": answers,
         }
     )
+
+
+def _coarse_means(points: Points, groups: Ints, fewest: int = FEWEST_ROWS) -> tuple[Floats32, Rows]:
+    """The means of the groups that are large enough, and which those are."""
+    sizes = np.bincount(groups)
+    large = np.flatnonzero(sizes >= fewest)
+    # Two exact means of clusters that differ by one row would give that row away. So a centre
+    # lies on a grid whose step is at least what any one row adds to it.
+    steps = 2 ** -np.floor(np.log2(sizes[large, None]).clip(max=FINEST_STEP))
+    means = cluster_means(points, groups, len(sizes))[large]
+    return ((means / steps).round() * steps).astype(np.float32), large
+
+
+def _connected(nodes: dict[int, Node]) -> Tree:
+    """A tree of the nodes that are left, by their old places, without the ways to the others."""
+    for at in sorted(nodes, reverse=True):
+        node = nodes.pop(at)
+        if open_ways := [i for i, to in enumerate(node.targets) if to >= 0 or at - to in nodes]:
+            nodes[at] = replace(
+                node, centres=node.centres[open_ways], targets=node.targets[open_ways]
+            )
+    if 0 not in nodes:
+        return ()
+    # A node that is gone is never reached, so any other may hold its place.
+    return tuple(nodes.get(at, nodes[max(nodes)]) for at in range(max(nodes) + 1))
+
+
+def _coarse(shape: Shape) -> Shape:
+    """A curve's knots are single cells, so only their leading digits stay."""
+    if shape.kind == "step":
+        return shape
+    knots = np.array([f"{knot:.2g}" for knot in shape.knots], np.float32)
+    return curve(shape.feature, shape.kind, knots, np.round(shape.heights, 3))
 
 
 def _rounded(feature: NumberFeature) -> NumberFeature:

@@ -9,11 +9,14 @@ from numpy.typing import ArrayLike
 
 from clustune.engine.base.arrays import Floats, Floats32
 from clustune.engine.base.clustering import Clustering
-from clustune.engine.clusterers import GRAPH_CLUSTERERS, clusterer_for
+from clustune.engine.base.nodes import Node
+from clustune.engine.base.shapes import Shapes
+from clustune.engine.clusterers import clusterer_for
 from clustune.engine.encoding.features import LARGEST, NumberFeature
+from clustune.engine.encoding.shaping import curve, step
 from clustune.engine.encoding.space import Space
-from clustune.engine.kernels.assignment import assign
 from clustune.engine.kernels.kmeans import cluster_means
+from clustune.engine.kernels.tree import clustering_of
 from clustune.engine.measures.compare import match_ids
 from clustune.engine.problem import Problem
 from clustune.engine.reuse.experience import Outline
@@ -84,26 +87,31 @@ class Transfer:
         factor = self.rescaled.get(was.name, 1)
         return was.low * factor, was.span * factor
 
-    def weights(self, old_weights: ArrayLike) -> Floats:
+    def weights(self, old: Node | Clustering) -> Floats:
         """A difference of one unit counts as it did. A new column gets no weight."""
-        space, given = self.problem.space, np.asarray(old_weights)
+        space, given = self.problem.space, old.weights
+        shaped = {shape.feature for shape in old.shapes}
         weights = np.zeros(len(space.names))
         for here, there in self.places.items():
             weights[here] = given[there]
-            if here < len(space.numbers):
+            if here < len(space.numbers) and there not in shaped:
                 stretch = np.clip(space.numbers[here].span / self._old_range(there)[1], 1e-3, 1e3)
-                weights[here] *= stretch ** min(self.problem.options.p, 16)
+                weights[here] *= stretch ** min(old.p, 16)
         if not weights.any():
             weights[list(self.places)] = 1
         weights /= weights.sum()
         return weights
 
-    def centres(self, old_centres: ArrayLike) -> Floats32:
+    def centres(self, source: Node | Clustering) -> Floats32:
         """NaN in the places of columns that the old table lacked."""
-        space, given = self.problem.space, np.asarray(old_centres, np.float64)
+        space, given = self.problem.space, source.centres.astype(np.float64)
+        shaped = {shape.feature for shape in source.shapes}
         offsets, old_offsets = space.offsets, self.old.offsets
         centres = np.full((len(given), offsets[-1]), np.nan, np.float32)
         for here, there in self.places.items():
+            if there in shaped:
+                centres[:, here] = given[:, there]
+                continue
             if here < len(space.numbers):
                 low, span = self._old_range(there)
                 in_units = np.clip(low + span * given[:, there], -LARGEST, LARGEST)
@@ -121,20 +129,47 @@ class Transfer:
             centres[:, offsets[new] : offsets[new + 1]] = shares
         return centres
 
+    def shapes(self, old_shapes: Shapes) -> Shapes:
+        """The same maps of the user's values."""
+        space, was = self.problem.space, {shape.feature: shape for shape in old_shapes}
+        moved = []
+        for here, there in self.places.items():
+            if shape := was.get(there):
+                number = self.old.numbers[there]
+                factor = self.rescaled.get(number.name, 1)
+                if shape.kind == "step":
+                    moved.append(step(space, here, (shape.threshold or 0) * factor, shape.under))
+                else:
+                    knots = space.numbers[here].scale(
+                        number.unscale(np.array(shape.knots)) * factor
+                    )
+                    moved.append(curve(here, shape.kind, knots, np.array(shape.heights)))
+        return tuple(moved)
+
+    def node(self, old: Node) -> Node:
+        """Centres are NaN in the places of columns that the old table lacked."""
+        weights, centres = self.weights(old), self.centres(old)
+        return Node(weights, centres, old.p, self.shapes(old.shapes), old.targets)
+
     def clustering(self, old: Clustering | Outline) -> Clustering:
         """The new table's rows under an old clustering. Clusters that get no row are dropped."""
-        points, options = self.problem.points, self.problem.options
-        weights, centres = self.weights(old.weights), self.centres(old.centres)
-        assignments = assign(points, weights, np.nan_to_num(centres), options.p)
-        if (lacking := np.isnan(centres)).any():
-            centres[lacking] = cluster_means(points, assignments, len(centres))[lacking]
-        filled = np.bincount(assignments, minlength=len(centres)) > 0
-        positions = (np.cumsum(filled, dtype=np.int32) - 1)[assignments]
-        ids = np.array(old.ids, np.int32)[filled]
-        moved = Clustering(weights, centres[filled], positions, ids, old.reward)
-        return self.refit(moved) if options.clusterer in GRAPH_CLUSTERERS else moved
+        problem, ids = self.problem, np.array(old.ids, np.int32)
+        tree = old.tree if isinstance(old, Clustering) else old.tree(problem.options.search_p)
+        nodes = [self.node(node) for node in tree]
+        filled = tuple(replace(node, centres=np.nan_to_num(node.centres)) for node in nodes)
+        moved = replace(clustering_of(filled, problem.points, ids), reward=old.reward)
+        if not moved.nodes and (lacking := np.isnan(nodes[0].centres[0])).any():
+            means = cluster_means(problem.points.shaped(moved.shapes), moved.assignments, moved.k)
+            moved = replace(moved, centres=np.where(lacking, means, moved.centres))
+        return self.refit(moved) if problem.by_members else moved
 
     def refit(self, moved: Clustering) -> Clustering:
         """One run of the clusterer from a moved clustering, under its ids."""
-        fit = clusterer_for(self.problem.options)(self.problem.points, moved.weights, moved.centres)
-        return match_ids(moved, replace(moved, centres=fit.centres, assignments=fit.assignments))
+        problem, p = self.problem, self.problem.options.search_p
+        points = problem.points.shaped(moved.shapes)
+        centres, assignments, _ = clusterer_for(problem.options)(
+            points, moved.weights, moved.centres
+        )
+        return match_ids(
+            moved, replace(moved, centres=centres, assignments=assignments, p=p, nodes=())
+        )

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from clustune.engine.base.arrays import Floats, Floats32, Ints
 from clustune.engine.base.compiled import kernel
 from clustune.engine.base.packing import Saved
+from clustune.engine.base.shapes import Shapes
 from clustune.engine.clusterers.guided_kmeans import Guidance
 
 NO_STATE = 0
@@ -27,6 +28,7 @@ class State:
     reward: float
     settled: bool
     key: int
+    shapes: Shapes = ()
 
     @property
     def k(self) -> int:

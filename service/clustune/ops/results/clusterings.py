@@ -6,6 +6,7 @@ from typing import Any
 
 from clustune.engine.base.arrays import Ints
 from clustune.engine.base.clustering import Clustering
+from clustune.engine.encoding.shaping import shape_words
 from clustune.engine.problem import Problem
 from clustune.engine.reuse.transfer import Transfer
 from clustune.errors import NotFoundError
@@ -33,6 +34,7 @@ def prepare(problem_id: str, problem: Problem, clustering: Clustering) -> dict[s
         "summary": {
             "reward": float(clustering.reward),
             "weights": weights,
+            "shapes": shape_words(problem.space, clustering.tree),
             "ids": clustering.ids.tolist(),
             "sizes": clustering.sizes.tolist(),
         },
@@ -44,7 +46,10 @@ def load(service: Service, clustering_id: str) -> Clustering:
     def read() -> Clustering:
         with service.database.read() as db:
             data = clusterings.data(db, clustering_id)
-        return Clustering.unpack(required(data, "clustering", clustering_id))
+        options = problems.recipe(
+            service, find(service, clustering_id).problem_id
+        ).definition.options
+        return Clustering.unpack(required(data, "clustering", clustering_id), options.search_p)
 
     return service.results.get(("clustering", clustering_id), read, size)
 
@@ -109,7 +114,11 @@ def summarise(
         for cluster, size in sorted(zip(summary["ids"], summary["sizes"], strict=True))
     ]
     return ClusteringSummary(
-        id=clustering_id, reward=summary["reward"], weights=summary["weights"], clusters=clusters
+        id=clustering_id,
+        reward=summary["reward"],
+        weights=summary["weights"],
+        shapes=summary.get("shapes", {}),
+        clusters=clusters,
     )
 
 

@@ -87,7 +87,7 @@ def _explain(service: Service, found: Row) -> _Explained:
         [ColumnProfile.model_validate(column) for column in explanation.columns],
         None if explanation.label is None else ColumnProfile.model_validate(explanation.label),
         View.model_validate(view(problem, judged)),
-        Indices.model_validate(validity(problem.points, judged, problem.options.p, problem.labels)),
+        Indices.model_validate(validity(problem.points, judged, problem.labels)),
     )
 
 

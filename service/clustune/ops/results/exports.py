@@ -36,8 +36,8 @@ def _distances(service: Service, found: Row) -> Floats32:
     def measure() -> Floats32:
         problem = problems.load(service, found.problem_id)
         own = clusterings.load(service, found.id)
-        p = problem.options.p
-        return own_distances(problem.points, own.weights, own.centres, own.assignments, p)
+        points = problem.points.shaped(own.shapes)
+        return own_distances(points, own.weights, own.centres, own.assignments, own.p)
 
     key = ("distances", found.problem_id, found.id)
     return service.results.get(key, measure, lambda distances: distances.nbytes)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from clustune.engine.base.arrays import Floats
+from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.options import Options
 from clustune.engine.predict.model import Prediction
 from clustune.engine.predict.prediction import Predictor, rank_rows
@@ -64,9 +64,9 @@ def rank_by_clustering(
     service: Service, clustering_id: str, wanted: ClusteringRankingQuery
 ) -> Ranking:
     found = clusterings.find(service, clustering_id)
-    weights = clusterings.load(service, found.id).weights if wanted.weights == "learned" else None
+    learned = clusterings.load(service, found.id) if wanted.weights == "learned" else None
     recipe = problems.recipe(service, found.problem_id)
-    return _rank(service, recipe, problems.load(service, recipe.id), weights, wanted)
+    return _rank(service, recipe, problems.load(service, recipe.id), learned, wanted)
 
 
 def rank_by_dataset(service: Service, dataset_id: str, wanted: DatasetRankingQuery) -> Ranking:
@@ -82,7 +82,7 @@ def _rank(
     service: Service,
     recipe: problems.Recipe,
     problem: Problem,
-    weights: Floats | None,
+    learned: Clustering | None,
     wanted: RankingQuery,
 ) -> Ranking:
     if wanted.row is None:
@@ -90,7 +90,7 @@ def _rank(
     else:
         check_row(wanted.row, len(problem.columns[0]))
         query = [column.take(np.array([wanted.row])) for column in problem.columns]
-    ranked = rank_rows(problem, query, weights, wanted.limit, wanted.scaled, wanted.p)
+    ranked = rank_rows(problem, query, learned, wanted.limit, wanted.scaled, wanted.p)
     return Ranking(rows=with_values(service, recipe.version_id, ranked.rows, ranked.distances))
 
 

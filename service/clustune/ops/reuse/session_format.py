@@ -11,7 +11,7 @@ from clustune.errors import InvalidInputError, TooLargeError
 from clustune.schemas.common import ColumnName, Index, Name
 
 KIND: Final = "clustune-session"
-FORMAT: Final = 1
+FORMAT: Final = 2
 MOST_BYTES = 16 * 2**20
 MOST_NUMBERS = 1_500_000
 """In the weights and centres of a file that is written, which keeps it under `MOST_BYTES`."""
@@ -30,7 +30,7 @@ _LONG_LISTS: dict[str, TypeAdapter[Any]] = {
 
 class SessionFile(Data):
     kind: Literal["clustune-session"]
-    format: Literal[1]
+    format: Literal[1, 2]
     name: Name | None
     label: ColumnName | None
     evaluations: Index
