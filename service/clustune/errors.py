@@ -26,6 +26,10 @@ class NotFoundError(ClustuneError):
     """Nothing has that id."""
 
 
+class ForbiddenError(ClustuneError):
+    """The caller may see the resource, but may not do this to it."""
+
+
 class ConflictError(ClustuneError):
     """The resource is in a state that does not allow the request."""
 

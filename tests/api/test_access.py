@@ -2,6 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from clustune.api.application import routes
 from clustune.ops.runtime import tokens
 from tests.calls import Api, customers, ok, refused
@@ -27,9 +29,11 @@ def test_once_a_token_exists_every_data_route_needs_one(settings, store, serve):
     assert "clustune token create" in refused(anonymous.get("/sessions"), 401)
 
 
-def test_a_caller_from_beyond_loopback_needs_a_token(api):
-    proxied = api.get("/datasets", headers={"X-Forwarded-For": "192.0.2.7"})
-    assert "needs a token" in refused(proxied, 401)
+@pytest.mark.parametrize("header", ["X-Forwarded-For", "X-Real-IP", "Forwarded", "Via"])
+def test_a_caller_from_behind_a_proxy_needs_a_token(api, header):
+    detail = refused(api.get("/datasets", headers={header: "127.0.0.1"}), 401)
+    assert "through a proxy" in detail
+    assert "clustune token create" in detail
 
 
 def test_other_sites_pages_are_kept_out_of_a_server_without_tokens(api):
@@ -110,3 +114,18 @@ def test_a_refused_request_does_not_use_up_its_key(api, dataset_id):
     path = f"/sessions/{api.search(dataset_id)['id']}/resume"
     refused(api.post(path, json={"budget": 1_000_000}, headers=headers), 422)
     ok(api.post(path, json={"budget": 1}, headers=headers))
+
+
+def test_a_retry_after_a_delete_neither_names_nor_remakes_what_is_gone(settings, serve):
+    api = serve(settings)
+
+    def post(path, **sent):
+        return api.post(path, headers={"Idempotency-Key": path}, **sent)
+
+    dataset_id = ok(post("/datasets/demo"), 201)["id"]
+    wanted = {"dataset_id": dataset_id, "k": 2}
+    ok(api.delete(f"/sessions/{ok(post('/sessions', json=wanted), 201)['id']}"), 204)
+    assert "since been deleted" in refused(post("/sessions", json=wanted), 409)
+    ok(api.delete(f"/datasets/{dataset_id}"), 204)
+    assert "since been deleted" in refused(post("/datasets/demo"), 409)
+    assert api.read("/datasets")["total"] == 0

@@ -26,6 +26,8 @@ TOUR = [
     ("resume NAME --budget 10 --wait", "30 of 30 evaluations", "best"),
     ("rate NAME", "finished", "answers"),
     ("sessions NAME", "finished", "status"),
+    ("share session NAME --everyone --access rate", "with everyone to rate", "shares"),
+    ("share dataset NAME", "with everyone to view, through", "owner"),
     ("name NAME 0 Thrifty", "now Thrifty", "name"),
     ("show NAME", "Thrifty", "clusters"),
     ("verdict NAME", "equal weights", "result"),

@@ -4,7 +4,8 @@ import pytest
 
 import clustune
 from tests.calls import ok
-from tests.releases.keep import HERE, new_rows, rate, rows
+from tests.releases.keep import HERE, RARE_LEVEL, new_rows, rate, rows
+from tests.store.test_erasure import holds
 
 # 0.1.0.zip, the first archive, has no model files and fewer sessions.
 full_archives = pytest.mark.parametrize(
@@ -109,3 +110,16 @@ def test_a_graph_search_goes_on(old):
     after, before = old.api.wait(old.ids["graph"]), old.answers[path]
     assert after["evaluations"] == before["evaluations"] + 10
     assert after["best"]["reward"] >= before["best"]["reward"]
+
+
+@full_archives
+def test_deleting_a_dataset_scrubs_the_copies_that_were_made_of_it(old):
+    api = old.api
+    assert holds(old.settings, RARE_LEVEL)
+    ok(api.delete(f"/datasets/{old.ids['private']}?force=true"), 204)
+    assert not holds(old.settings, RARE_LEVEL)
+    for name in ("copy", "copy of copy"):
+        rate(api, old.ids[name], 2)
+        assert api.wait(old.ids[name], "awaiting_feedback")["answers"] == 2
+    ok(api.post(f"/sessions/{old.ids['orphan']}/resume", json={"budget": 10}))
+    assert api.wait(old.ids["orphan"])["evaluations"] == 30

@@ -12,7 +12,7 @@ FOREIGN = "main img, main script, marquee"
 
 def test_a_token_is_asked_for_kept_and_asked_for_again_once_revoked(analyst, api, store):
     session = api.search(api.upload())
-    secret = tokens.create(store, "analyst-1")
+    secret = tokens.create(store, "analyst-1", is_admin=True)
     analyst.open(f"/sessions/{session['id']}/result")
     analyst.field("Token").fill("wrong")
     analyst.button("Sign in").click()

@@ -1,9 +1,10 @@
 """The routers, the middleware and the page as one application."""
 
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter, Depends, FastAPI
 from starlette.types import Lifespan
 
 from clustune.api import (
+    access,
     clusterings,
     datasets,
     evaluations,
@@ -14,6 +15,7 @@ from clustune.api import (
     reuse,
     server,
     sessions,
+    sharing,
     spec,
     versions,
 )
@@ -31,6 +33,7 @@ ROUTERS: tuple[APIRouter, ...] = (
     versions.router,
     reuse.router,
     evaluations.router,
+    sharing.router,
     server.router,
 )
 
@@ -51,7 +54,11 @@ def routes(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
     )
     app.include_router(server.public)
     for router in ROUTERS:
-        app.include_router(router, responses=problems.documented(401, 403, 503))
+        app.include_router(
+            router,
+            dependencies=[Depends(access.enforce)],
+            responses=problems.documented(401, 403, 503),
+        )
     return app
 
 

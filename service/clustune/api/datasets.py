@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query
 from clustune.api import uploads
 from clustune.api.params import OnlyOnce, Paging, RowPaging, TheService
 from clustune.api.problems import documented
+from clustune.ops import upkeep
 from clustune.ops.datasets import datasets
 from clustune.schemas.common import Page
 from clustune.schemas.datasets import Dataset, DatasetChange, DatasetSummary, Rows
@@ -60,3 +61,4 @@ def delete_dataset(
 ) -> None:
     """A dataset that has sessions is deleted only with `force`."""
     datasets.delete(service, dataset_id, with_sessions=force)
+    upkeep.erase_traces(service)

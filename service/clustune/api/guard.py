@@ -14,8 +14,11 @@ from clustune.errors import UnavailableError
 from clustune.ops.runtime import tokens
 from clustune.ops.runtime.service import Service
 from clustune.settings import Settings, variable
+from clustune.store import access
+from clustune.store.access import UNRESTRICTED, Caller
 
 _READS = ("GET", "HEAD")
+_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip")
 
 
 def is_loopback(host: str) -> bool:
@@ -39,15 +42,20 @@ class Guard:
         self._public = public
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app = self._app
+        app, caller = self._app, UNRESTRICTED
         is_public = scope.get("method") in _READS and scope["path"] in self._public
         if scope["type"] != "lifespan" and not is_public:
             headers = Headers(scope=scope)
-            app = await self._refusal(scope, headers) or app
+            match await self._admit(scope, headers):
+                case Caller() as caller:
+                    scope["clustune.caller"] = caller.name
+                case refusal:
+                    app = refusal
             receive = _limited(scope, headers, receive, self._service.settings)
-        await app(scope, receive, send)
+        with access.caller.set(caller):
+            await app(scope, receive, send)
 
-    async def _refusal(self, scope: Scope, headers: Headers) -> Response | None:
+    async def _admit(self, scope: Scope, headers: Headers) -> Caller | Response:
         scheme, _, secret = headers.get("authorization", "").partition(" ")
         secret = secret.strip() if scheme.lower() == "bearer" else ""
         try:
@@ -56,21 +64,30 @@ class Guard:
             )
         except UnavailableError as error:
             return from_error(error)
-        scope["clustune.caller"] = caller
         if caller is not None:
             # A page on another site cannot send a token that it does not know.
-            return None
+            return caller
         settings = self._service.settings
         peer = (scope.get("client") or ("",))[0]
         if tokens_exist or not (is_loopback(settings.host) and is_loopback(peer)):
             cause = "That token is unknown or revoked" if secret else "This server needs a token"
-            return problem(
-                401,
-                f"{cause}. Make one with `clustune token create NAME`, and send it as "
-                "`Authorization: Bearer TOKEN`.",
-                {"WWW-Authenticate": "Bearer"},
-            )
-        return _browser_refusal(scope["method"], headers, settings)
+        elif _is_proxied(scope, headers):
+            cause = "This request came through a proxy, which others may reach, so it needs a token"
+        else:
+            return _browser_refusal(scope["method"], headers, settings) or UNRESTRICTED
+        return problem(
+            401,
+            f"{cause}. Make one with `clustune token create NAME`, and send it as "
+            "`Authorization: Bearer TOKEN`.",
+            {"WWW-Authenticate": "Bearer"},
+        )
+
+
+def _is_proxied(scope: Scope, headers: Headers) -> bool:
+    # A bare `proxy_pass` adds no header, but nginx speaks HTTP/1.0 where no browser does.
+    return scope["http_version"] == "1.0" or any(
+        name.startswith(_PROXY_HEADERS) for name in headers
+    )
 
 
 def _browser_refusal(method: str, headers: Headers, settings: Settings) -> Response | None:

@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 MEDIA_TYPE = "application/problem+json"
 
 _STATUSES = (
+    (errors.ForbiddenError, 403),
     (errors.NotFoundError, 404),
     (errors.ConflictError, 409),
     (errors.TooLargeError, 413),
@@ -30,8 +31,8 @@ _STATUSES = (
 _MEANINGS = {
     400: "The body cannot be parsed.",
     401: "A live bearer token is needed.",
-    403: "The Host or Origin is not allowed on a server without tokens.",
-    404: "Nothing has that id.",
+    403: "The caller needs more access or, without tokens, another Host or Origin.",
+    404: "Nothing that the caller may see has that id.",
     409: "The resource's state does not allow this.",
     413: "The body or the table is past a limit.",
     422: "The request or the table cannot be used as it is.",

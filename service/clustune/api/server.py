@@ -9,6 +9,7 @@ from clustune.api.params import Caller, TheService
 from clustune.api.problems import documented
 from clustune.ops.runtime import health as checks
 from clustune.schemas.server import Health, Readiness, ServerInfo
+from clustune.store import access
 
 VERSION = version("clustune")
 
@@ -24,7 +25,7 @@ async def health() -> Health:
 
 @public.get("/readyz", responses=documented(503))
 def readiness(service: TheService) -> Readiness:
-    """Answers 200 while the database can be used."""
+    """Answers 200 while the database can be written to."""
     return checks.readiness(service)
 
 
@@ -37,4 +38,7 @@ def metrics(service: TheService) -> Response:
 @router.get("/server")
 async def server_info(service: TheService, caller: Caller) -> ServerInfo:
     """The version, the limits, and who the server takes the caller for."""
-    return ServerInfo(version=VERSION, caller=caller, limits=service.settings.limits)
+    is_admin = access.caller.get().is_admin
+    return ServerInfo(
+        version=VERSION, caller=caller, is_admin=is_admin, limits=service.settings.limits
+    )

@@ -5,6 +5,7 @@ from typing import Any
 from fastapi import FastAPI
 from pydantic import BaseModel
 
+from clustune.api.access import ID_FIELDS
 from clustune.api.problems import documented
 from clustune.schemas.common import ProblemDetails
 
@@ -38,7 +39,9 @@ def _complete(spec: dict[str, Any]) -> None:
         for operation in operations.values():
             responses = operation["responses"]
             implied = [422] if "422" in responses else []
-            implied += [404] if "{" in path else []
+            named = {parameter["name"] for parameter in operation.get("parameters", ())}
+            implied += [404] if "{" in path or not named.isdisjoint(ID_FIELDS) else []
+            implied += [409] if "Idempotency-Key" in named else []
             implied += [400, 413, 422] if "requestBody" in operation else []
             responses |= {str(status): each for status, each in documented(*implied).items()}
             operation["responses"] = dict(sorted(responses.items()))

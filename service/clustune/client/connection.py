@@ -30,7 +30,7 @@ type Ref = str | Identified
 
 
 class AccessError(errors.ClustuneError):
-    """The server wants a token, or does not answer under this host name."""
+    """The server wants a token, more access than this one has, or another host name."""
 
 
 class NoServerError(errors.UnavailableError):

@@ -21,4 +21,6 @@ class ServerInfo(Reply):
     version: str
     caller: str | None
     """The name of the token that was sent; null on a server without tokens."""
+    is_admin: bool = True
+    """False for a member, who sees only their own and what is shared with them."""
     limits: dict[str, float]

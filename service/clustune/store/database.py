@@ -1,5 +1,6 @@
 """Connections and transactions, alike on SQLite and Postgres."""
 
+import logging
 import secrets
 import sqlite3
 import threading
@@ -15,6 +16,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from clustune.errors import InvalidInputError, UnavailableError
 
+log = logging.getLogger(__name__)
+
 type Connection = sa.Connection
 type Row = sa.Row[*tuple[Any, ...]]
 
@@ -23,6 +26,7 @@ _SQLITE_PRAGMAS = (
     "page_size = 16384",  # Stores a large table sooner. It takes effect only before WAL is set.
     "journal_mode = WAL",
     "foreign_keys = ON",
+    "secure_delete = ON",
     f"journal_size_limit = {64 * 2**20}",
 )
 _POSTGRES_DEFAULTS = {
@@ -92,6 +96,19 @@ class Database:
                     "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'"
                 )
             yield connection
+
+    def compact(self) -> None:
+        """Write SQLite's file anew and empty its log, which gives space back. `secure_delete`
+        alone misses the bytes that stay behind when rows move between pages."""
+        if not self.is_sqlite:
+            return
+        with self._one_writer, self.read() as connection:
+            try:
+                connection.exec_driver_sql("VACUUM")
+            except exc.OperationalError as error:  # It needs room for a copy.
+                log.warning("the database was not compacted", extra={"reason": str(error.orig)})
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                log.warning("a reader kept the database's log from being emptied")
 
     def close(self) -> None:
         self._engine.dispose()

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from clustune.store import database
+from clustune.store import access, database
 from clustune.store.database import Connection, Row
 from clustune.store.schema import Now, datasets, version_parts, versions
 
@@ -21,7 +21,8 @@ _HOLD = sa.select(datasets.c.id).where(_this).with_for_update(read=True, key_sha
 
 
 def add(db: Connection, dataset_id: str, name: str) -> None:
-    db.execute(datasets.insert(), {"id": dataset_id, "name": name, "version": 1})
+    owner = access.caller.get().name
+    db.execute(datasets.insert(), {"id": dataset_id, "name": name, "version": 1, "owner": owner})
 
 
 def find(db: Connection, dataset_id: str, version: int | None = None) -> Row | None:
@@ -43,7 +44,8 @@ def lock(db: Connection, dataset_id: str) -> Row | None:
 
 def page(db: Connection, offset: int, limit: int) -> tuple[list[Row], int]:
     newest_first = datasets.c.created_at.desc(), datasets.c.id
-    return database.page(db, _CURRENT.order_by(*newest_first), offset, limit)
+    listed = _CURRENT.where(access.visible(datasets)).order_by(*newest_first)
+    return database.page(db, listed, offset, limit)
 
 
 def change(db: Connection, dataset_id: str, **values: Any) -> None:

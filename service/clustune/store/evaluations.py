@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from clustune.store import database
+from clustune.store import access, database
 from clustune.store.database import Connection, Row
 from clustune.store.schema import evaluations, jobs, trial_journal
 
@@ -34,7 +34,7 @@ def work(db: Connection, job_id: str) -> Row | None:
 
 
 def page(db: Connection, dataset_id: str | None, offset: int, limit: int) -> tuple[list[Row], int]:
-    listed = _EVALUATIONS.order_by(jobs.c.created_at.desc(), jobs.c.id)
+    listed = _EVALUATIONS.where(access.visible(jobs)).order_by(jobs.c.created_at.desc(), jobs.c.id)
     if dataset_id is not None:
         listed = listed.where(jobs.c.dataset_id == dataset_id)
     return database.page(db, listed, offset, limit)

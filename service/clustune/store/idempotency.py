@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from clustune.store.database import Connection, Row, by_dialect
-from clustune.store.schema import Now
+from clustune.store.schema import Now, datasets, imports, jobs
 from clustune.store.schema import idempotency_keys as keys
 
 _this = keys.c.digest == sa.bindparam("key")
@@ -21,8 +21,15 @@ def find(db: Connection, digest: str) -> Row | None:
     return db.execute(_FIND, {"key": digest}).first()
 
 
-def record(db: Connection, digest: str, reply: str) -> None:
-    db.execute(_RECORD, {"key": digest, "reply": reply})
+def record(db: Connection, digest: str, reply: str, subject: str | None) -> None:
+    db.execute(_RECORD, {"key": digest, "reply": reply, "subject": subject})
+
+
+def erase_replies_about_deleted(db: Connection) -> None:
+    """They can hold a table's values. The keys stay, so that a late retry makes nothing anew."""
+    gone = (~sa.exists().where(table.c.id == keys.c.subject) for table in (datasets, jobs, imports))
+    kept = keys.c.subject.is_not(None), keys.c.reply.is_not(None)
+    db.execute(keys.update().where(*kept, *gone).values(reply=None))
 
 
 def expire(db: Connection, seconds: float) -> None:

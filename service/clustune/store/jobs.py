@@ -4,6 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from clustune.store import access
 from clustune.store.database import Connection, Row
 from clustune.store.schema import Now, jobs
 
@@ -69,7 +70,7 @@ _RESEND = (
 
 def add(db: Connection, job_id: str, kind: str, dataset_id: str, urgent: bool) -> Row:
     job = {"id": job_id, "kind": kind, "dataset_id": dataset_id, "urgent": urgent}
-    return db.execute(_ADD, job | {"status": "queued"}).one()
+    return db.execute(_ADD, job | {"status": "queued", "owner": access.caller.get().name}).one()
 
 
 def lock(db: Connection, job_id: str) -> Row | None:

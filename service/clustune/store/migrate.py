@@ -8,7 +8,7 @@ from clustune.errors import SchemaVersionError
 from clustune.store.database import Connection, Database
 
 # Named here so that an ordinary start need not load Alembic; a test holds it to the migrations.
-HEAD = "0001"
+HEAD = "0002"
 
 _PACKAGE = Path(__file__).parents[1]
 _INSTALLED = _PACKAGE / "migrations"

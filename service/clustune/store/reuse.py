@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from clustune.store import database, feedback
+from clustune.store import access, database, feedback
 from clustune.store.database import Connection, Row
 from clustune.store.schema import imports, inheritances, refreshes
 
@@ -34,7 +34,7 @@ def standing_now(db: Connection, session_id: str) -> list[int]:
 
 
 def add_import(db: Connection, **imported: Any) -> None:
-    db.execute(imports.insert(), imported)
+    db.execute(imports.insert(), imported | {"owner": access.caller.get().name})
 
 
 def find_import(db: Connection, import_id: str) -> Row | None:
@@ -48,7 +48,8 @@ def imported_experience(db: Connection, import_id: str) -> bytes | None:
 
 def import_page(db: Connection, offset: int, limit: int) -> tuple[list[Row], int]:
     newest_first = imports.c.created_at.desc(), imports.c.id
-    return database.page(db, _IMPORTS.order_by(*newest_first), offset, limit)
+    listed = _IMPORTS.where(access.visible(imports)).order_by(*newest_first)
+    return database.page(db, listed, offset, limit)
 
 
 def delete_import(db: Connection, import_id: str) -> bool:

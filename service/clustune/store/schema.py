@@ -60,6 +60,10 @@ def _owner(name: str, target: str, **options: Any) -> sa.Column[Any]:
     return sa.Column(name, Text, key, nullable=False, **options)
 
 
+def _member() -> sa.Column[Any]:
+    return sa.Column("owner", Text, doc="A token's name. Null stands for the administrators.")
+
+
 def _created_at(**options: Any) -> sa.Column[Any]:
     return _required("created_at", sa.Double, default=Now(), **options)
 
@@ -71,6 +75,7 @@ datasets = sa.Table(
     _required("name", Text),
     _required("version", sa.Integer, doc="The number of the current version."),
     _created_at(index=True),
+    _member(),
 )
 
 # A version never changes. It has no dataset while its parts are being written, a transaction
@@ -113,6 +118,7 @@ jobs = sa.Table(
     sa.Column("error", Text),
     _created_at(index=True),
     _required("updated_at", sa.Double, default=Now()),
+    _member(),
 )
 
 sessions = sa.Table(
@@ -214,6 +220,14 @@ inheritances = sa.Table(
     _required("experience", sa.LargeBinary),
 )
 
+# The datasets that an inheritance came from, through any number of copies. They may be deleted.
+origins = sa.Table(
+    "origins",
+    metadata,
+    _owner("problem_id", "problems.id", primary_key=True),
+    sa.Column("dataset_id", Text, primary_key=True),
+)
+
 imports = sa.Table(
     "imports",
     metadata,
@@ -222,6 +236,7 @@ imports = sa.Table(
     _created_at(index=True),
     _required("summary", Json),
     _required("experience", sa.LargeBinary),
+    _member(),
 )
 
 refreshes = sa.Table(
@@ -266,6 +281,7 @@ tokens = sa.Table(
     _required("name", Text),
     _created_at(),
     sa.Column("revoked_at", sa.Double),
+    _required("is_admin", sa.Boolean, server_default=sa.false()),
     sa.Index(
         None,
         "name",
@@ -275,11 +291,25 @@ tokens = sa.Table(
     ),
 )
 
+# A job's share that also has a dataset lets its member view that dataset.
+shares = sa.Table(
+    "shares",
+    metadata,
+    sa.Column("subject", Text, primary_key=True, doc="The id of a dataset, a job or an import."),
+    sa.Column("member", Text, primary_key=True, doc="A token's name, or empty for everyone."),
+    _required("level", sa.Integer),
+    *(
+        sa.Column(f"{kind}_id", Text, sa.ForeignKey(f"{kind}s.id", ondelete="CASCADE"), index=True)
+        for kind in ("dataset", "job", "import")
+    ),
+)
+
 idempotency_keys = sa.Table(
     "idempotency_keys",
     metadata,
     sa.Column("digest", Text, primary_key=True, doc="Of the caller and the key."),
     _required("request", Text, doc="A digest of the request that first used it."),
     sa.Column("reply", Text),
+    sa.Column("subject", Text, doc="The dataset, job or import that the reply is about."),
     _created_at(index=True),
 )

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from clustune.store import database
+from clustune.store import access, database
 from clustune.store.database import Connection, Row, by_dialect
 from clustune.store.schema import checkpoints, clusterings, jobs, journal, problems, sessions
 
@@ -63,7 +63,7 @@ def standing(db: Connection, session_id: str) -> Row | None:
 def page(
     db: Connection, dataset_id: str | None, status: str | None, offset: int, limit: int
 ) -> tuple[list[Row], int]:
-    listed = _VIEW.order_by(jobs.c.created_at.desc(), jobs.c.id)
+    listed = _VIEW.where(access.visible(jobs)).order_by(jobs.c.created_at.desc(), jobs.c.id)
     if dataset_id is not None:
         listed = listed.where(jobs.c.dataset_id == dataset_id)
     if status is not None:

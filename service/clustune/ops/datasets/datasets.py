@@ -88,8 +88,8 @@ def delete(service: Service, dataset_id: str, with_sessions: bool) -> None:
         job_ids = jobs.ids_of_dataset(db, dataset_id)
         if job_ids and not with_sessions:
             raise ConflictError(
-                f"This dataset is in use by {len(job_ids)} session(s) or other job(s), with "
-                "their feedback. Delete those first, or add ?force=true to delete them with it."
+                "This dataset is in use by sessions or other jobs, yours or others', with their "
+                "feedback. Delete those first, or add ?force=true to delete them with it."
             )
         version_ids = datasets.version_ids(db, dataset_id)
         problem_ids = sessions.problem_ids(db, job_ids)

@@ -72,11 +72,13 @@ def remove(service: Service, version_id: str) -> None:
                 return
 
 
-def remove_abandoned(service: Service) -> None:
+def remove_abandoned(service: Service) -> bool:
+    """Returns whether there were any."""
     with service.database.read() as db:
         abandoned = datasets.abandoned_versions(db, _LONGEST_UPLOAD_SECONDS)
     for version_id in abandoned:
         remove(service, version_id)
+    return bool(abandoned)
 
 
 def table(service: Service, version_id: str) -> StoredTable:

@@ -13,7 +13,7 @@ from clustune.ops.reuse import reused
 from clustune.ops.runtime.lookup import find_session, lock_session, required
 from clustune.ops.runtime.service import Service
 from clustune.schemas.reuse import Reused
-from clustune.store import datasets, reuse, sessions
+from clustune.store import datasets, origins, reuse, sessions
 from clustune.store.database import Connection, Row
 
 # Every clustering that is taken over is laid on all the new rows. These bound that, in all.
@@ -36,6 +36,8 @@ class ExperienceCopy:
 
     experience: bytes
     summary: Reused
+    origins: set[str]
+    """The datasets whose values it may hold, and whose deletion must scrub it."""
 
 
 def snapshot(db: Connection, session_id: str) -> Snapshot:
@@ -69,6 +71,7 @@ def copy_for(service: Service, source_id: str, dataset: Row, problem: Problem) -
         stored = reuse.imported_experience(db, source_id)
         if imported is None or stored is None:
             required(sessions.standing(db, source_id), "session or import", source_id)
+    behind: set[str] = set()
     if imported is not None and stored is not None:
         experience = Experience.model_validate_json(stored)
         name, label, same_rows = imported.summary["name"], imported.summary["label"], False
@@ -76,6 +79,7 @@ def copy_for(service: Service, source_id: str, dataset: Row, problem: Problem) -
         with service.database.write() as db:
             taken = snapshot(db, source_id)
             source = taken.session
+            behind = {source.dataset_id, *origins.of_session(db, source_id)}
             same_rows = source.dataset_id == dataset.id and datasets.share_rows(
                 db, dataset.id, source.setup["dataset_version"], dataset.version
             )
@@ -89,7 +93,7 @@ def copy_for(service: Service, source_id: str, dataset: Row, problem: Problem) -
         source_label=label,
         same_rows=same_rows,
     )
-    return ExperienceCopy(experience.model_dump_json().encode(), summary)
+    return ExperienceCopy(experience.model_dump_json().encode(), summary, behind)
 
 
 def _price(outline: Outline, problem: Problem) -> float:
@@ -106,3 +110,4 @@ def store_copy(db: Connection, problem_id: str, given: ExperienceCopy) -> None:
     reuse.add_experience(
         db, problem_id=problem_id, same_rows=same_rows, experience=given.experience
     )
+    origins.add(db, problem_id, given.origins)

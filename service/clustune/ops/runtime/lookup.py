@@ -16,7 +16,8 @@ _LISTS = {
 
 def missing(kind: str, its_id: str) -> NotFoundError:
     return NotFoundError(
-        f"There is no {kind} {its_id!r}; it may have been deleted. {_LISTS[kind]} lists them."
+        f"There is no {kind} {its_id!r}; it may have been deleted, or not be shared with you. "
+        f"{_LISTS[kind]} lists them."
     )
 
 

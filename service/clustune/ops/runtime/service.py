@@ -9,12 +9,12 @@ from weakref import WeakValueDictionary
 from pydantic import BaseModel
 
 from clustune.engine.problem import Problem
-from clustune.errors import InvalidInputError
+from clustune.errors import ConflictError, InvalidInputError
 from clustune.ops.runtime.cache import Cache
 from clustune.ops.runtime.metrics import Metrics
 from clustune.ops.runtime.traffic import Traffic
 from clustune.settings import Settings, variable
-from clustune.store import idempotency, jobs
+from clustune.store import access, idempotency, jobs
 from clustune.store.database import Connection, Database, Row
 
 
@@ -86,7 +86,7 @@ class Service:
                 if (earlier := _earlier_reply(db, once, reply)) is not None:
                     return earlier
             made = effect(transaction)
-            idempotency.record(db, once.key, made.model_dump_json())
+            idempotency.record(db, once.key, made.model_dump_json(), _subject(db, made))
             return made
 
     def replay[Model: BaseModel](self, once: Once | None, reply: type[Model]) -> Model | None:
@@ -111,6 +111,13 @@ class Service:
             )
 
 
+def _subject(db: Connection, reply: BaseModel) -> str | None:
+    """The dataset, job or import that a reply is about."""
+    its_id = getattr(reply, "session_id", None) or getattr(reply, "id", None)
+    found = access.find(db, its_id, None) if isinstance(its_id, str) else None
+    return None if found is None else str(found.id)
+
+
 def _earlier_reply[Model: BaseModel](
     db: Connection, once: Once, reply: type[Model]
 ) -> Model | None:
@@ -121,5 +128,10 @@ def _earlier_reply[Model: BaseModel](
         raise InvalidInputError(
             "This Idempotency-Key was used for a different request. Send a new key with each "
             "new request, and the same key only with a retry."
+        )
+    if earlier.subject is not None and access.find_visible(db, earlier.subject) is None:
+        raise ConflictError(
+            "This request was carried out before, and what it made has since been deleted. "
+            "To make it again, send a new Idempotency-Key."
         )
     return reply.model_validate_json(earlier.reply)

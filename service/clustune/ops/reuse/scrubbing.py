@@ -1,0 +1,50 @@
+"""Takes a deleted dataset's values out of the copies of experience that were made from it."""
+
+from contextlib import suppress
+
+from clustune.engine.reuse.experience import RowPair
+from clustune.engine.reuse.privacy import blurred
+from clustune.errors import ConflictError, NotFoundError
+from clustune.ops.reuse import reused
+from clustune.ops.runtime.service import Service
+from clustune.store import jobs, origins, sessions
+
+
+def scrub_copies(service: Service) -> bool:
+    """Returns whether there were any."""
+    with service.database.read() as db:
+        session_ids = origins.outliving(db)
+    for session_id in session_ids:
+        with suppress(NotFoundError):  # It was deleted meanwhile, and its copies with it.
+            _scrub(service, session_id)
+    return bool(session_ids)
+
+
+def _scrub(service: Service, session_id: str) -> None:
+    with service.database.read() as db:
+        problem_ids = set(sessions.problem_ids(db, [session_id]))
+    copies = {problem_id: _on_own_rows(service, problem_id) for problem_id in problem_ids}
+    with service.database.write() as db:
+        jobs.lock(db, session_id)
+        for problem_id, experience in copies.items():
+            origins.replace_copy(db, problem_id, experience)
+        # A refresh that came between has made one more copy, which is left for the next time.
+        if set(sessions.problem_ids(db, [session_id])) == problem_ids:
+            origins.forget(db, session_id)
+    service.forget(problem_ids)
+
+
+def _on_own_rows(service: Service, problem_id: str) -> bytes | None:
+    """The same weights and answers, with the ranges, levels and centres of the problem's table."""
+    run = reused.fresh_run(service, problem_id)
+    if run.reused is None:
+        return None
+    whole = run.experience(run.reused.anchor)
+    try:
+        scrubbed = blurred(whole, run.problem)
+    except ConflictError:  # No cluster has enough rows to be given a centre of its own.
+        return None
+    # Pairs are only ever about the problem's own rows.
+    pairs = [answer for answer in whole.answers if isinstance(answer, RowPair)]
+    answers = [*scrubbed.answers, *pairs]
+    return scrubbed.model_copy(update={"answers": answers}).model_dump_json().encode()
