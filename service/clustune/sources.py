@@ -47,6 +47,7 @@ class Reading(TypedDict, total=False):
     units_row: Literal["drop", "keep"]
     missing: Sequence[str]
     columns: Mapping[str, ColumnOptions | Mapping[str, Any]]
+    accept_loss: bool
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ class DatasetChange(Body):
     name: Name | None = None
     columns: dict[ColumnName, ColumnOptions] = Field(default_factory=dict)
     """Other kinds or uses. They make a new version, so that existing sessions keep theirs."""
+    accept_loss: bool = False
+    """Go on although a new kind leaves some cells without a value."""
 
 
 class DatasetSummary(Reply):

@@ -9,6 +9,7 @@ DecimalMark = Literal[".", ","]
 DateOrder = Literal["day_first", "month_first", "year_first"]
 FileFormat = Literal["csv", "arff", "json", "xlsx", "parquet"]
 ExportFormat = Literal["csv", "xlsx", "parquet"]
+Notation = Literal["measure", "clock"]
 
 
 class ColumnOptions(BaseModel):
@@ -26,7 +27,8 @@ class ReadOptions(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: FileFormat | None = Field(
-        None, description="By default, taken from the file's name and first bytes."
+        None,
+        description="By default, from the file's first bytes and name. `xlsx` is any workbook.",
     )
     encoding: str | None = Field(
         None, max_length=40, description="Of a text file that is not UTF-8, such as cp1252."
@@ -59,6 +61,9 @@ class ReadOptions(BaseModel):
     columns: dict[str, ColumnOptions] = Field(
         default_factory=dict, description="Overrides, by column name."
     )
+    accept_loss: bool = Field(
+        False, description="Go on although a kind in `columns` leaves some cells without a value."
+    )
 
 
 class ColumnRule(BaseModel):
@@ -68,9 +73,18 @@ class ColumnRule(BaseModel):
 
     name: str
     kind: Kind
+    version: int = Field(
+        1, description="A rule keeps reading cells as the release that made it did."
+    )
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
-    unit: str | None = Field(None, description="The percent or currency sign that was taken off.")
+    last_year: int | None = Field(
+        None, description="The latest year that two digits can stand for; by default 2068."
+    )
+    notation: Notation | None = Field(
+        None, description="Numbers are written as measures (72 kg, €1.5M) or as times (1:30)."
+    )
+    unit: str | None = Field(None, description="The sign, currency or unit that the values are in.")
     missing: tuple[str, ...] = Field((), description="More spellings of a missing value.")
     lenient: bool = Field(False, description="A cell of another kind counts as missing.")
     levels_from: Literal["number", "date"] | None = Field(
@@ -79,6 +93,7 @@ class ColumnRule(BaseModel):
     truth: tuple[str, str] | None = Field(
         None, description="The column's spellings of false and true, which match in any case."
     )
+    tick_box: bool = Field(False, description="A blank is the category `not ticked`.")
 
 
 class ColumnInfo(BaseModel):
@@ -88,6 +103,12 @@ class ColumnInfo(BaseModel):
     distinct: int = Field(description="Different values.")
     used: bool = Field(description="Whether it counts in the distance by default.")
     reason: str | None = Field(None, description="Why it is not used.")
+    description: str | None = Field(
+        None, description="What the file says below the name, such as a survey's question."
+    )
+    order: list[str] | None = Field(
+        None, description="Its categories, lowest first, if they are steps of a known scale."
+    )
     rule: ColumnRule
 
 

@@ -33,11 +33,12 @@ from clustune.tables.read.formats import Source, read_cells
 from clustune.tables.storage import chunks
 from clustune.tables.storage.spill import spilled
 from clustune.tables.typing import usefulness
+from clustune.tables.typing.changes import check_no_loss, check_readable, with_kind
 from clustune.tables.typing.column import TypedColumn
 from clustune.tables.typing.description import describe
-from clustune.tables.typing.few_rows import read_few_numbers, read_few_rows
+from clustune.tables.typing.few_rows import read_few_rows
 from clustune.tables.typing.kinds import type_columns
-from clustune.tables.typing.rules import as_words, check_readable, with_kind
+from clustune.tables.typing.rules import as_words
 
 _DEFAULT_LIMITS = Limits()
 _NO_OPTIONS = ReadOptions()
@@ -100,7 +101,11 @@ class Table:
     def batches(self) -> Iterator[list[TypedColumn]]:
         return chunks.split(list(self._columns.values()), self.info.chunk_rows)
 
-    def retyped(self, overrides: Mapping[str, ColumnOptions]) -> Table:
+    def check_kinds(self, kinds: Mapping[str, Kind]) -> None:
+        """Stop if reading these columns as these kinds would lose values."""
+        self._check_no_loss(self._select(list(kinds), kinds))
+
+    def retyped(self, overrides: Mapping[str, ColumnOptions], accept_loss: bool = False) -> Table:
         """The table with other kinds or uses for some columns."""
         check_names(list(overrides), list(self._columns))
         merged = dict(self.info.overrides)
@@ -109,7 +114,9 @@ class Table:
             merged[name] = merged.get(name, _NO_OVERRIDE).model_copy(update=changes)
         kinds = {name: override.kind for name, override in overrides.items() if override.kind}
         columns = self._select(list(self._columns), kinds)
-        return Table(describe(columns, self.info.file_notes, merged), columns)
+        if not accept_loss:
+            self._check_no_loss(columns)
+        return Table(describe(columns, self.info.file_notes, merged, self._descriptions()), columns)
 
     def appended(
         self,
@@ -131,7 +138,9 @@ class Table:
         added = _follow(rules, raw, options, open_kinds=self._empty_names())
         columns = list(map(_joined, self._columns.values(), added, strict=True))
         notes = [*raw.notes, f"Appended {counted(raw.row_count, 'row')}."]
-        return self._next_version(columns, notes, {}).retyped(options.columns)
+        return self._next_version(columns, notes, {}, raw).retyped(
+            options.columns, options.accept_loss
+        )
 
     def replaced(
         self,
@@ -155,7 +164,13 @@ class Table:
             raw.notes.append(f"No longer in the table: {listed(gone)}.")
         if new := [column.name for column in columns if column.name not in self._columns]:
             raw.notes.append(f"New in the table: {listed(new)}.")
-        return self._next_version(columns, raw.notes, options.columns)
+        return self._next_version(columns, raw.notes, options.columns, raw)
+
+    def _check_no_loss(self, columns: Sequence[TypedColumn]) -> None:
+        check_no_loss(c for c in columns if c.rule.kind != self._columns[c.name].rule.kind)
+
+    def _descriptions(self) -> dict[str, str | None]:
+        return {column.name: column.description for column in self.info.columns}
 
     def _empty_names(self) -> set[str]:
         """The columns that have neither a value nor a chosen kind, and so no kind to keep."""
@@ -163,10 +178,16 @@ class Table:
         return {column.name for column in self.info.columns if not column.distinct} - chosen
 
     def _next_version(
-        self, columns: list[TypedColumn], notes: list[str], overrides: Mapping[str, ColumnOptions]
+        self,
+        columns: list[TypedColumn],
+        notes: list[str],
+        overrides: Mapping[str, ColumnOptions],
+        raw: RawTable,
     ) -> Table:
         used = frozenset(self.used_names)
-        return Table(describe(columns, notes, {**self.info.overrides, **overrides}, used), columns)
+        overrides = {**self.info.overrides, **overrides}
+        descriptions = self._descriptions() | _described(raw)
+        return Table(describe(columns, notes, overrides, descriptions, used), columns)
 
     def _select(
         self, names: Sequence[str] | None, kinds: Mapping[str, Kind] | None
@@ -186,7 +207,7 @@ def read_table(
     options = options or _NO_OPTIONS
     raw = read_cells(source, name, options, limits, _verbatim([], options))
     columns = _type_checked(raw, options, [])
-    table = Table(describe(columns, raw.notes, options.columns), columns)
+    table = Table(describe(columns, raw.notes, options.columns, _described(raw)), columns)
     if table.used_names or table.row_count > usefulness.SMALL_TABLE:
         return table
     # A few rows of words, all different, are more likely categories than nothing at all.
@@ -208,9 +229,6 @@ def read_columns(
     columns = read_few_rows(rules, source) if not options.missing else {}
     if rest := [rule for rule in rules if rule.name not in columns]:
         raw = _read_for(rest, source, name, options, limits)
-        if not (options.missing or options.decimal):
-            columns |= read_few_numbers(rest, raw)
-            rest = [rule for rule in rest if rule.name not in columns]
         columns |= {column.name: column.for_engine() for column in _follow(rest, raw, options)}
     return [columns[rule.name] for rule in rules]
 
@@ -221,6 +239,10 @@ def check_names(wanted: Sequence[str], names: Sequence[str]) -> None:
         raise InvalidInputError(
             f"The table has no column {listed(unknown)}. Its columns are {listed(names)}."
         )
+
+
+def _described(raw: RawTable) -> dict[str, str | None]:
+    return {column.name: column.description for column in raw.columns if column.description}
 
 
 def _verbatim(rules: Sequence[ColumnRule], options: ReadOptions) -> set[str]:

@@ -10,7 +10,7 @@ from pyarrow import parquet
 
 from clustune.errors import AmbiguousInputError, InvalidInputError
 from clustune.tables import read_table
-from clustune.tables.read import records
+from clustune.tables.read import json_file
 from tests.tables.helpers import info, read, values
 
 ROWS = [
@@ -112,7 +112,7 @@ def test_parquet_types():
 
 @pytest.mark.parametrize("as_lines", [False, True])
 def test_json_keys_and_types_may_change_far_down(as_lines, monkeypatch):
-    monkeypatch.setattr(records, "_BLOCK_SIZE", 500)
+    monkeypatch.setattr(json_file, "_BLOCK_SIZE", 500)
     rows = [{"x": row, "s": "},"} for row in range(3000)] + [{"x": 0.5, "late": {"y": "a"}}]
     table = read("\n".join(map(json.dumps, rows)) if as_lines else json.dumps(rows))
     assert values(table) == [row["x"] for row in rows]
@@ -122,12 +122,12 @@ def test_json_keys_and_types_may_change_far_down(as_lines, monkeypatch):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("[[1, 2]]", "Row 1 is not an object"),
+        ("[1, 2]", "Row 1 is not an object"),
         ('{"x": 1}\n{"x": }\n', "Line 2"),
         ('[{"x": 1}]\n[{"x": 2}]', "goes on"),
         ('[{"x": ' + "[" * 100_000, "too deep"),
         ('[{"x": "\\ud800"}]', "surrogate"),
-        ('{"x": [1, 2], "y": [3, 4]}', "one object for each row"),
+        ('{"x": [1, 2], "y": [3]}', "differ in length"),
         ("[{}]", "empty"),
     ],
     ids=lambda text: text[:20],

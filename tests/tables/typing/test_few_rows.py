@@ -1,9 +1,9 @@
-"""The shortcuts for a few rows give what the full reader gives."""
+"""The shortcut for a few rows gives what the full reader gives."""
 
 from contextlib import ExitStack
 from unittest.mock import patch
 
-from hypothesis import example, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clustune.engine.base.columns import NumberColumn
@@ -11,7 +11,7 @@ from clustune.errors import InvalidInputError
 from clustune.schemas.tables import ColumnRule
 from clustune.tables import read_columns
 from clustune.tables.typing import few_rows
-from tests.tables.helpers import file, words
+from tests.tables.helpers import words
 
 PLAIN = st.sampled_from(["1", "-20", "0.5", "12.345", "1.10", "", "123456789012345"])
 ODD = st.sampled_from(["1,5", "1,234", "007", "NA", "1e3", " 2", "$3", "x", "?"])
@@ -28,18 +28,10 @@ def reading(marks, source, shortcut):
         if not shortcut:
             stack.enter_context(patch.object(few_rows, "_MOST_ROWS", 0))
         try:
-            columns = read_columns(rules, file(source) if isinstance(source, str) else source)
+            columns = read_columns(rules, source)
         except InvalidInputError as error:
             return str(error)
     return [repr(c.values.tolist()) if isinstance(c, NumberColumn) else words(c) for c in columns]
-
-
-@settings(derandomize=True, max_examples=150, deadline=None)
-@given(MARKS, st.lists(st.tuples(PLAIN, PLAIN | ODD), min_size=1, max_size=2))
-@example((".", "."), [("12.345", "1,5")])
-def test_a_short_file(marks, rows):
-    text = "a;b;c\n" + "".join(f"{a};{b};word\n" for a, b in rows)
-    assert reading(marks, text, shortcut=True) == reading(marks, text, shortcut=False)
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)

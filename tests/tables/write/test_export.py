@@ -1,6 +1,7 @@
 import csv
 import datetime
 import io
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -69,3 +70,11 @@ def test_too_many_rows_for_xlsx_are_refused_before_the_first_byte():
 def test_a_small_table_of_records(file_format):
     profiles = [{"name": "Young", "size": 12, "age": 24.5}, {"name": "Old", "size": 3, "age": None}]
     assert read(b"".join(export_records(profiles, file_format))).rows() == profiles
+
+
+def test_a_sheet_of_few_but_long_cells_gets_zip64(monkeypatch):
+    rows = [{"x": letter * 9000} for letter in "abc"]
+    with monkeypatch.context() as patch:
+        patch.setattr(zipfile, "ZIP64_LIMIT", 20_000)
+        content = exported(rows, "xlsx")
+    assert read(content).rows() == rows

@@ -61,7 +61,8 @@ def change(service: Service, dataset_id: str, wanted: DatasetChange) -> Dataset:
     with service.database.read() as db:
         dataset = find_dataset(db, dataset_id)
     if wanted.columns:
-        table = storage.table(service, dataset.version_id).load().retyped(wanted.columns)
+        table = storage.table(service, dataset.version_id).load()
+        table = table.retyped(wanted.columns, wanted.accept_loss)
         with (
             storage.staged(service, table, dataset.rows_id) as version_id,
             service.transaction() as transaction,

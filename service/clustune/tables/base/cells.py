@@ -16,6 +16,7 @@ from clustune.schemas.tables import ColumnRule, DecimalMark
 type Cells = pa.ChunkedArray
 
 TIMESTAMP = pa.timestamp("us")
+FORMULA_START = "'*\\s*[-+=@\uff1d\uff0b\uff0d\uff20]"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class RawColumn:
     numbers: Cells | None = None
     # Of numbers that a reader has parsed already: the decimal mark that their text showed.
     decimal: DecimalMark | None = None
+    description: str | None = None
 
     @property
     def is_text(self) -> bool:
@@ -114,6 +116,18 @@ def without(text: Cells, markers: tuple[str, ...]) -> Cells:
 
 def filled_count(cells: Cells) -> int:
     return int(len(cells) - cells.null_count)
+
+
+def share_matching(text: Cells, pattern: str) -> float:
+    """Of the filled cells."""
+    return float(pc.mean(pc.match_substring_regex(text, pattern)).as_py() or 0)
+
+
+def without_guard(text: Cells) -> Cells:
+    """The text without the apostrophe that keeps a spreadsheet from running it as a formula."""
+    if not pc.any(pc.starts_with(text, "'")).as_py():
+        return text
+    return pc.replace_substring_regex(text, f"^'({FORMULA_START})", r"\1")
 
 
 def sample(cells: Cells, size: int = 64) -> Cells:

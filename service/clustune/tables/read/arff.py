@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 from typing import BinaryIO, TextIO
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 
 from clustune.errors import InvalidInputError
 from clustune.schemas.tables import ColumnRule, DateOrder, Kind, ReadOptions
-from clustune.tables.base.cells import RawColumn, RawTable, counted, quoted
+from clustune.tables.base.cells import Cells, RawColumn, RawTable, counted, quoted, share_matching
 from clustune.tables.base.limits import Limits
 from clustune.tables.read.text import open_text, read_lines
 
@@ -18,9 +19,35 @@ _BLOCK_SIZE = 2**22
 _SINGLE, _DOUBLE = r"'((?:[^'\\]|\\.)*)'", r'"((?:[^"\\]|\\.)*)"'
 _ATTRIBUTE = re.compile(rf"@attribute\s+(?:{_SINGLE}|{_DOUBLE}|([^\s{{]+))\s*(\{{.*|\w+)", re.I)
 _CELL = rf"\s*(?:{_SINGLE}|{_DOUBLE}|([^,]*?))\s*,"
-_SPARSE_CELL = re.compile(rf"(\d{{1,9}})\s+({_SINGLE}|{_DOUBLE}|[^,}}]*)")
+_SPARSE_CELL = re.compile(rf"(\d{{1,9}})\s+({_SINGLE}|{_DOUBLE}|[^,\t}}]*)")
 _FIRST_LEVEL = re.compile(rf"\{{\s*({_SINGLE}|{_DOUBLE}|[^,}}]*)")
-_TRAILING_COMMENT = rf"""^((?:{_SINGLE}|{_DOUBLE}|[^'"%])*)\s%.*$"""
+_UNQUOTED = rf"""(?:{_SINGLE}|{_DOUBLE}|[^'"%])*"""
+_TOKEN = re.compile(rf"{_SINGLE}|{_DOUBLE}|[^\s,]+")
+_WEIGHT = r"([^,\s])[,\s]+\{\s*[\d.]+([eE][-+]?\d+)?\s*\}$"
+_JAVA_DATE_PARTS = {
+    "yyyy": "%Y",
+    "yy": "%y",
+    "MMMM": "%B",
+    "MMM": "%b",
+    "MM": "%m",
+    "M": "%m",
+    "dd": "%d",
+    "d": "%d",
+    "DDD": "%j",
+    "D": "%j",
+    "HH": "%H",
+    "H": "%H",
+    "hh": "%I",
+    "h": "%I",
+    "a": "%p",
+    "mm": "%M",
+    "ss": "%S",
+    "SSS": "%f",
+    "EEEE": "%A",
+    "EEE": "%a",
+    "Z": "%z",
+    "XXX": "%z",
+}
 _ESCAPES = {r"\n": "\n", r"\t": "\t", r"\r": "\r"}
 _DATE_ORDERS: dict[str, DateOrder] = {"d": "day_first", "M": "month_first", "y": "year_first"}
 _KINDS: dict[str, Kind] = {
@@ -37,20 +64,30 @@ class _Attribute:
     rule: ColumnRule
     # What a sparse row means by leaving the column out.
     zero: str
+    date_format: str | None = None
+    # Strictly, any % starts a comment, but files do declare levels such as 10% without quotes.
+    has_percent: bool = False
 
 
 def read_arff(file: BinaryIO, options: ReadOptions, limits: Limits) -> RawTable:
     with open_text(file, options.encoding) as text:
         attributes, line = _read_header(text, limits)
         parts: list[list[pa.Array]] = [[] for _ in attributes]
-        rows = 0
+        rows, is_weighted = 0, False
+        gap = r"\s" if any(attribute.has_percent for attribute in attributes) else ""
         while block := read_lines(text, _BLOCK_SIZE):
             lines = pc.utf8_trim_whitespace(pc.split_pattern(pa.array([block]), "\n").flatten())
             is_data = pc.match_substring_regex(lines, "^[^%]")
             numbers = line + 1 + np.flatnonzero(is_data)
             rows += len(numbers)
             limits.check_shape(rows, len(attributes))
-            cells = _split(lines.filter(is_data), attributes)
+            lines = lines.filter(is_data)
+            if "%" in block:
+                lines = pc.replace_substring_regex(lines, f"^({_UNQUOTED}){gap}%.*$", r"\1")
+                lines = pc.utf8_rtrim_whitespace(lines)
+            if "{" in block and share_matching(lines, _WEIGHT):
+                lines, is_weighted = pc.replace_substring_regex(lines, _WEIGHT, r"\1"), True
+            cells = _split(lines, attributes)
             lengths = np.asarray(pc.list_value_length(cells))
             for row in np.flatnonzero(lengths != len(attributes))[:1]:
                 raise InvalidInputError(
@@ -61,12 +98,30 @@ def read_arff(file: BinaryIO, options: ReadOptions, limits: Limits) -> RawTable:
             for i, part in enumerate(parts):
                 part.append(flat.take(np.arange(i, len(flat), len(attributes))))
             line += block.count("\n")
-    return RawTable(
-        [
-            RawColumn(attribute.rule.name, pa.chunked_array(part, pa.string()), attribute.rule)
-            for attribute, part in zip(attributes, parts, strict=True)
-        ]
-    )
+    columns = [
+        RawColumn(attribute.rule.name, _dated(part, attribute.date_format), attribute.rule)
+        for attribute, part in zip(attributes, parts, strict=True)
+    ]
+    note = "The rows' weights are not used: each row counts once."
+    return RawTable(columns, [note] if is_weighted else [])
+
+
+def _dated(parts: list[pa.Array], date_format: str | None) -> Cells:
+    """Dates of a declared pattern, in ISO 8601."""
+    cells = pa.chunked_array(parts, pa.string())
+    if date_format is None:
+        return cells
+
+    def respelled(cell: str) -> str:
+        try:
+            moment = datetime.strptime(cell.strip(), date_format)
+        except ValueError, re.PatternError:
+            return cell
+        return moment.isoformat() if "%y" in date_format.lower() else moment.time().isoformat()
+
+    encoded = pc.dictionary_encode(cells.combine_chunks())
+    spellings = pa.array(map(respelled, encoded.dictionary.to_pylist()), pa.string())
+    return pa.chunked_array([spellings.take(encoded.indices)])
 
 
 def _read_header(text: TextIO, limits: Limits) -> tuple[list[_Attribute], int]:
@@ -91,11 +146,14 @@ def _attribute(line: str, number: int) -> _Attribute:
     if match := _ATTRIBUTE.match(line):
         name = re.sub(r"\\(.)", r"\1", match[1] or match[2] or match[3] or "")
         if levels := _FIRST_LEVEL.match(match[4]):
-            return _Attribute(ColumnRule(name=name, kind="category"), levels[1])
+            has_percent = "%" in re.sub(f"{_SINGLE}|{_DOUBLE}", "", match[4]).partition("}")[0]
+            return _Attribute(ColumnRule(name=name, kind="category"), levels[1], None, has_percent)
         if kind := _KINDS.get(match[4].lower()):
-            pattern = line[match.end() :].lstrip(" \t'\"") if kind == "date" else ""
-            order = _DATE_ORDERS.get(pattern[:1])
-            rule = ColumnRule(name=name, kind=kind, decimal=".", date_order=order, lenient=True)
+            declared = _TOKEN.search(line[match.end() :].partition(" %")[0])
+            pattern = (declared[1] or declared[2] or declared[0]) if declared else ""
+            rule = ColumnRule(name=name, kind=kind, decimal=".", lenient=True)
+            if kind == "date" and pattern:
+                return _date_attribute(rule, pattern.replace("\\", ""))
             return _Attribute(rule, "0" if kind == "number" else "?")
     raise InvalidInputError(
         f"Line {number:,} cannot be read: {quoted(line)}. An attribute has a name and one of "
@@ -103,11 +161,34 @@ def _attribute(line: str, number: int) -> _Attribute:
     )
 
 
+def _date_attribute(rule: ColumnRule, pattern: str) -> _Attribute:
+    if "y" not in pattern:
+        time_of_day = {"kind": "number", "notation": "clock", "unit": "hours"}
+        rule = rule.model_copy(update=time_of_day if pattern[0] in "Hh" else {"kind": "category"})
+    else:
+        rule = rule.model_copy(update={"date_order": _DATE_ORDERS.get(pattern[0])})
+    if rule.kind == "category" or re.fullmatch(r"yyyy-MM-dd(('T'| )HH:mm(:ss)?)?", pattern):
+        return _Attribute(rule, "?")
+    parts = re.finditer(r"'([^']*)'|([A-Za-z])\2*|.", pattern)
+    return _Attribute(rule, "?", "".join(p[1] or _JAVA_DATE_PARTS.get(p[0], p[0]) for p in parts))
+
+
 def _split(lines: pa.Array, attributes: list[_Attribute]) -> pa.Array:
-    if pc.any(pc.match_substring(lines, "%")).as_py():
-        lines = pc.replace_substring_regex(lines, _TRAILING_COMMENT, r"\1")
     if pc.any(pc.starts_with(lines, "{")).as_py():
         lines = pa.array([_dense(line, attributes) for line in lines.to_pylist()])
+    cells = _split_at_commas(lines)
+    is_ragged = pc.not_equal(pc.list_value_length(cells), len(attributes))
+    if not pc.any(is_ragged).as_py():
+        return cells
+    # For Weka, tabs and spaces part values as commas do.
+    joined = [
+        ",".join(token[0] for token in _TOKEN.finditer(line)) or line
+        for line in lines.filter(is_ragged).to_pylist()
+    ]
+    return _split_at_commas(pc.replace_with_mask(lines, is_ragged, pa.array(joined)))
+
+
+def _split_at_commas(lines: pa.Array) -> pa.Array:
     if not pc.any(pc.match_substring_regex(lines, "['\"]")).as_py():
         return pc.split_pattern(lines, ",")
     # No text holds a NUL, so it can stand for the commas that are outside quotes.

@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import BinaryIO, TextIO
 
 import numpy as np
@@ -23,6 +24,7 @@ from clustune.tables.read.text import LONGEST_LINE, open_text, read_lines
 _BLOCK_SIZE = 2**22
 _BLOCK_SIZE_PER_COLUMN = 2**14
 _LARGEST_BLOCK = 2**25
+_MOST_REMARKS = 100
 
 csv.field_size_limit(max(csv.field_size_limit(), 2 * LONGEST_LINE))
 
@@ -32,12 +34,20 @@ class Dialect:
     delimiter: str
     header: Header
     lines_before_data: int
+    # Columns are lined up with runs of spaces, each of which is one delimiter.
+    is_aligned: bool = False
 
 
 def split_records(text: str, delimiter: str) -> Iterator[tuple[list[str], int]]:
     """Each record, with the number of its last line."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != " ")
     return ((record, reader.line_num) for record in reader)
+
+
+def squeezed(text: str) -> str:
+    """Single spaces between the cells of aligned columns, and none around them."""
+    single = re.sub(r'("[^"]*+")|[ \t]++', lambda match: match[1] or " ", text)
+    return re.sub(r"(?m)^ | $", "", single)
 
 
 class Parser:
@@ -106,12 +116,46 @@ class Parser:
             block += rest
 
     def _parse(self, block: str, line: int, is_last: bool) -> pa.Table:
-        try:
-            return self._parse_even(block)
-        except pa.ArrowInvalid:
-            return self._parse_even(self._evened(block, line, is_last))
+        block = squeezed(block) if self._dialect.is_aligned else block
+        ragged: list[arrow_csv.InvalidRow] = []
 
-    def _parse_even(self, block: str) -> pa.Table:
+        def on_uneven(row: arrow_csv.InvalidRow) -> str:
+            if row.text.strip(f' \t\x1a"{self._dialect.delimiter}'):
+                ragged.append(row)
+                return "error"
+            self._blank_lines += 1
+            return "skip" if self._blank_lines <= 2 * self._limits.rows else "error"
+
+        try:
+            return self._to_table(block, on_uneven)
+        except pa.ArrowInvalid:
+            self._limits.check_shape(-(-self._blank_lines // 2), 0)
+            if not ragged:
+                raise
+        start = f"\n{block}\n".find(f"\n{ragged[0].text}\n")
+        line += block.count("\n", 0, start) + 1
+        if not (is_last and self._is_footer(block[start:], line)):
+            raise InvalidInputError(
+                f"Line {line:,} has {counted(ragged[0].actual_columns, 'cell')}, but the header "
+                f"has {self.width:,}: {quoted(ragged[0].text)}. Correct the line, put quotes "
+                f"around cells that hold {self._dialect.delimiter!r}, or set `delimiter` or "
+                "`footer_rows`."
+            )
+        return self._to_table(block[:start], on_uneven)
+
+    def _is_footer(self, rest: str, line: int) -> bool:
+        """Whether the file's end, from its first ragged line on, is to be skipped as remarks."""
+        records = (r for r, _ in split_records(rest, self._dialect.delimiter) if "".join(r).strip())
+        last = list(islice(records, _MOST_REMARKS + 1))
+        self.remarks = [record[0] for record in last]
+        if self._options.footer_rows is not None:
+            return len(last) <= self._options.footer_rows
+        are_phrases = all(len(record) == 1 for record in last) and " " in last[0][0].strip()
+        if are_phrases and len(last) <= _MOST_REMARKS:
+            raise footer_question(self.remarks, f"Line {line:,} has only")
+        return False
+
+    def _to_table(self, block: str, on_uneven: Callable[[arrow_csv.InvalidRow], str]) -> pa.Table:
         content = block.encode() or b"\n"
         names = list(map(str, range(self.width)))
         return arrow_csv.read_csv(
@@ -123,6 +167,7 @@ class Parser:
                 delimiter=self._dialect.delimiter,
                 newlines_in_values='"' in block,
                 ignore_empty_lines=self.width > 1,
+                invalid_row_handler=on_uneven,
             ),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
@@ -131,39 +176,6 @@ class Parser:
                 check_utf8=False,
             ),
         )
-
-    def _evened(self, block: str, line: int, is_last: bool) -> str:
-        """The block without its blank lines and the file's footer, if no other line is ragged."""
-        delimiter = self._dialect.delimiter
-        records = [
-            (r, n) for r, n in split_records(block, delimiter) if "".join(r).strip(" \t\x1a")
-        ]
-        self._blank_lines += block.count("\n") - len(records)
-        self._limits.check_shape(self._blank_lines // 2, 0)
-        short = 0
-        while is_last and short < len(records) and len(records[-short - 1][0]) < self.width:
-            short += 1
-        footer_rows = self._options.footer_rows
-        if short and footer_rows is None and all(len(r) == 1 for r, _ in records[-short:]):
-            first, number = records[-short]
-            if " " in first[0].strip() and short <= 100:
-                remarks = [record[0] for record, _ in records[-short:]]
-                raise footer_question(remarks, f"Line {line + number:,} has only")
-        if is_last and footer_rows:
-            self.remarks = [record[0] for record, _ in records[-footer_rows:]]
-            del records[-footer_rows:]
-        for record, number in records:
-            if len(record) != self.width:
-                raise InvalidInputError(
-                    f"Line {line + number:,} has {counted(len(record), 'cell')}, but the header "
-                    f"has {self.width:,}: {quoted(delimiter.join(record))}. Correct the line, put "
-                    f"quotes around cells that hold {delimiter!r}, or set `delimiter` or "
-                    "`footer_rows`."
-                )
-        even = io.StringIO()
-        writer = csv.writer(even, delimiter=delimiter, lineterminator="\n")
-        writer.writerows(record for record, _ in records)
-        return even.getvalue()
 
 
 def is_well_quoted(block: str, delimiter: str) -> bool:

@@ -10,17 +10,19 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clustune.errors import AmbiguousInputError
 from clustune.schemas.tables import DecimalMark, ReadOptions
-from clustune.tables.base.cells import Cells, RawColumn, RawTable, filled_count, stacked
+from clustune.tables.base.cells import Cells, RawColumn, RawTable, filled_count, quoted, stacked
 from clustune.tables.base.limits import Limits
-from clustune.tables.read.csv_parser import Dialect, Parser, is_well_quoted, split_records
+from clustune.tables.read.csv_parser import Dialect, Parser, is_well_quoted, split_records, squeezed
 from clustune.tables.read.grid import tidy_grid
-from clustune.tables.read.header import HEAD_ROWS, find_header, unique_names
+from clustune.tables.read.header import HEAD_ROWS, NUMBER, ROW_NAMES, find_header, unique_names
 from clustune.tables.read.text import open_text, read_lines
 from clustune.tables.typing import numbers
 
 _DELIMITERS = "\t;,|"
 _ONE_COLUMN_OF_DECIMAL_COMMAS = re.compile(r"[^,;\t|\n]+(\n++-?[\d.]++(,\d++)?+)++\n*")
+_SPACED_THOUSANDS = re.compile(r"-?\d{1,3}( \d{3})+([.,]\d+)?")
 _HEAD_SIZE = 2**18
 
 
@@ -51,13 +53,56 @@ def _find_dialect(head: str, options: ReadOptions, limits: Limits) -> Dialect:
         delimiter, head = delimiter or hint[1], head[hint.end() - 1 :]
     if not delimiter and "," in head and _ONE_COLUMN_OF_DECIMAL_COMMAS.fullmatch(head):
         delimiter = ";"
-    delimiter = delimiter or max(_DELIMITERS, key=lambda candidate: _fit(head, candidate))
+    delimiter = delimiter or _find_delimiter(head)
+    is_aligned = delimiter == " " and _fit(squeezed(head), " ") >= _fit(head, " ")
+    is_aligned = is_aligned and squeezed(head) != head
+    head = squeezed(head) if is_aligned else head
     records = list(islice(split_records(head, delimiter), HEAD_ROWS + (options.header_row or 0)))
     limits.check_shape(0, max((len(record) for record, _ in records), default=0))
-    header = find_header([record for record, _ in records], options.header_row)
-    body = [record for record, _ in records[header.rows :] if "".join(record).strip()]
+    grid = [record for record, _ in records]
+    if _has_row_names(grid, head, delimiter) and options.header_row in (None, 1):
+        grid[0].insert(0, ROW_NAMES)
+    header = find_header(grid, options)
+    body = [record for record in grid[header.rows :] if "".join(record).strip()]
     header = replace(header, names=_fitted(header.names, body))
-    return Dialect(delimiter, header, records[header.rows - 1][1] if header.rows else 0)
+    return Dialect(delimiter, header, records[header.rows - 1][1] if header.rows else 0, is_aligned)
+
+
+def _find_delimiter(head: str) -> str:
+    """Spaces part columns only if no other delimiter does, and they leave columns of numbers."""
+    usual = max(_DELIMITERS, key=lambda candidate: _fit(head, candidate))
+    lines = [line for line in head.split("\n", HEAD_ROWS)[:HEAD_ROWS] if line[:1] not in ("", "#")]
+    if len(lines) < 3 or (usual in lines[0] and _fit(head, usual)[0] > 0.5):
+        return usual
+    names, *rows = (record for record, _ in split_records(squeezed("\n".join(lines)), " "))
+    widths = set(map(len, rows))
+    if len(names) < 2 or widths not in ({len(names)}, {len(names) + 1}):
+        return usual
+    if all(_SPACED_THOUSANDS.fullmatch(" ".join(row)) for row in rows):
+        return usual
+    of_numbers = sum(
+        all(NUMBER.fullmatch(cell) or cell in numbers.MISSING_MARKERS for cell in cells)
+        for cells in zip(*rows, strict=True)
+    )
+    if of_numbers == 1 and widths == {len(names)} and usual not in lines[1]:
+        raise AmbiguousInputError(
+            f"{quoted(lines[1])} may be one cell, or several with spaces between them. Set "
+            "`delimiter` to a space for several, or to a comma for one.",
+            "delimiter",
+            (" ", ","),
+        )
+    return " " if of_numbers > 1 else usual
+
+
+def _has_row_names(grid: list[list[str]], head: str, delimiter: str) -> bool:
+    """R writes a name of its own before each row, and none for them in the header."""
+    rows = [row for row in grid[1:] if row]
+    if len(rows) < 2 or len(grid[0]) < 2 or {len(row) for row in rows} != {len(grid[0]) + 1}:
+        return False
+    # Under commas, one cell too many may as well come of a decimal comma.
+    is_plausible = delimiter != "," or head.startswith('"', head.index("\n") + 1)
+    are_names = len({row[0] for row in rows}) == len(rows) and any(row[-1].strip() for row in rows)
+    return is_plausible and are_names and any(map(NUMBER.fullmatch, rows[0]))
 
 
 def _fitted(names: list[str], body: list[list[str]]) -> list[str]:

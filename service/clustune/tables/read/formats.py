@@ -15,8 +15,9 @@ from clustune.tables.base.limits import Limits
 from clustune.tables.read.arff import read_arff
 from clustune.tables.read.delimited import read_delimited
 from clustune.tables.read.header import name_columns
+from clustune.tables.read.json_file import read_json
 from clustune.tables.read.parquet import read_parquet
-from clustune.tables.read.records import read_json, read_records
+from clustune.tables.read.records import read_records
 from clustune.tables.read.workbook import read_workbook
 
 type Source = str | Path | BinaryIO | Sequence[Mapping[str, Any]]
@@ -28,12 +29,23 @@ _SUFFIXES: dict[str, FileFormat] = {
     ".ndjson": "json",
 }
 _SIGNATURES: tuple[tuple[bytes, FileFormat], ...] = (
-    (rb"PK\x03\x04", "xlsx"),
+    (rb"PK\x03\x04|\xd0\xcf\x11\xe0", "xlsx"),
     (rb"PAR1[\x00-\x1f]", "parquet"),
-    (rb'(\xef\xbb\xbf)?\s*(\[\s*[{\]]|\{\s*")', "json"),
+    (rb'(\xef\xbb\xbf)?\s*(\[\s*[{\[\]]|\{\s*")', "json"),
     (rb"(?i)(\xef\xbb\xbf)?(\s++|%[^\r\n]*+)*+@relation", "arff"),
 )
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_NO_TABLES = (
+    (
+        rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*",
+        "a picture",
+    ),
+    (rb"%PDF-", "a PDF document"),
+    (rb"\{\\rtf", "a text document"),
+    (rb"(\xef\xbb\xbf)?\s*(<[?!][^>]*>\s*)*<svg", "an SVG picture"),
+    (rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|!--|html|table)", "a web page or an XML document"),
+)
+# Zero bytes belong in text only as UTF-16 or UTF-32, which has a mark or starts with plain letters.
+_BINARY = re.compile(rb"(?s)(?!\xff\xfe|\0{0,2}\xfe\xff|\0{0,3}([\t-~]\0{1,3}){3}).*\0")
 
 
 def read_cells(
@@ -48,7 +60,8 @@ def read_cells(
     else:
         raw = _read_file(source, name, options, limits, verbatim)
     if not raw.row_count:
-        raise InvalidInputError("The table is empty: it has no rows of data. Upload one with rows.")
+        message = "The table is empty: it has no rows of data, at most one of names. Add its rows."
+        raise InvalidInputError(" ".join([message, *raw.notes]))
     return name_columns(raw)
 
 
@@ -60,7 +73,7 @@ def _read_file(
     limits.check_bytes(size)
     if _start(file).startswith(b"\x1f\x8b"):
         file = _gunzipped(file, limits)
-    match options.format or _format(_start(file), name):
+    match options.format or _format(_start(file), name, options.encoding):
         case "arff":
             return read_arff(file, options, limits)
         case "json":
@@ -80,14 +93,16 @@ def _start(file: BinaryIO) -> bytes:
     return start
 
 
-def _format(start: bytes, name: str) -> FileFormat:
-    if start.startswith(_OLD_EXCEL):
-        raise InvalidInputError(
-            "The file is an old .xls workbook, or has a password. Save it as plain xlsx or CSV."
-        )
+def _format(start: bytes, name: str, encoding: str | None) -> FileFormat:
     for signature, file_format in _SIGNATURES:
         if re.match(signature, start):
             return file_format
+    found = (what for signature, what in _NO_TABLES if re.match(signature, start, re.DOTALL))
+    is_wide = (encoding or "").lower().startswith(("utf-16", "utf-32", "utf_16", "utf16"))
+    if what := next(found, "binary data" if _BINARY.match(start) and not is_wide else None):
+        raise InvalidInputError(
+            f"The file is {what}, not a table. Upload CSV, a workbook, Parquet, JSON or ARFF."
+        )
     return _SUFFIXES.get(Path(name.lower().removesuffix(".gz")).suffix, "csv")
 
 

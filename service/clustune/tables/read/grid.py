@@ -10,14 +10,12 @@ import pyarrow.compute as pc
 from clustune.engine.base.arrays import Mask
 from clustune.errors import AmbiguousInputError
 from clustune.schemas.tables import ReadOptions
-from clustune.tables.base.cells import Cells, RawColumn, RawTable, counted, listed, quoted, spell
+from clustune.tables.base.cells import Cells, RawTable, counted, listed, quoted, spell
 from clustune.tables.read.header import HEAD_ROWS, NUMBER
-from clustune.tables.typing.numbers import MISSING_MARKERS, read_numbers
+from clustune.tables.read.totals import find_totals
+from clustune.tables.typing.numbers import MISSING_MARKERS
 
-_TOTAL = (
-    r"(?i)^\s*((grand |sub-?)?totals?|sum|summe|gesamt(summe)?|totale|totaal|average|合計|合计)"
-    r"\s*(:|\(.*\))?\s*$"
-)
+_IMPORT_ID = '{"ImportId"'
 
 
 def tidy_grid(raw: RawTable, options: ReadOptions) -> RawTable:
@@ -33,7 +31,7 @@ def tidy_grid(raw: RawTable, options: ReadOptions) -> RawTable:
             break
     raw = _without(raw, blank, f"Skipped {counted(int(blank.sum()), 'blank row')}.")
     raw = _without_repeated_header(raw)
-    if options.units_row != "keep":
+    if options.units_row != "keep" and raw.row_count:
         raw = _without_units(raw, options)
     if options.footer_rows:
         footer = np.arange(raw.row_count) >= raw.row_count - options.footer_rows
@@ -74,17 +72,43 @@ def _without_repeated_header(raw: RawTable) -> RawTable:
 
 
 def _without_units(raw: RawTable, options: ReadOptions) -> RawTable:
+    """The row below the header may describe the columns: their units, or a survey's questions."""
+    first, *below = zip(
+        *(spell(column.cells[:2]).to_pylist() for column in raw.columns), strict=True
+    )
+    is_coded = [any((cell or "").startswith(_IMPORT_ID) for cell in row) for row in (first, *below)]
+    names = [_letters(column.name) for column in raw.columns]
+    echoes = sum(
+        name == _letters(cell or "") != "" for name, cell in zip(names, first, strict=True)
+    )
+    # Qualtrics repeats its own columns' names, and may add a row of codes. A row of tick boxes
+    # repeats names too, but has blanks or numbers, or comes again.
+    is_survey = echoes > 1 and all(first) and not any(map(NUMBER.fullmatch, first))
+    is_survey = is_survey and any(map(NUMBER.fullmatch, filter(None, (below or [()])[0])))
+    if not (options.units_row == "drop" or is_survey or any(is_coded)):
+        _check_no_units(raw)
+        return raw
+    if not is_coded[0]:
+        for i, description in enumerate(first):
+            raw.columns[i] = replace(raw.columns[i], description=description)
+    count = 2 if is_coded[-1] and below else 1
+    note = f"Took {counted(count, 'row')} below the header as describing the columns (`units_row`)."
+    return _without(raw, np.arange(raw.row_count) < count, note)
+
+
+def _letters(text: str) -> str:
+    return "".join(text.lower().split())
+
+
+def _check_no_units(raw: RawTable) -> None:
     """A first row with words above columns of numbers, and no number, holds their units."""
-    first = np.arange(raw.row_count) == 0
-    if options.units_row == "drop":
-        return _without(raw, first, "Dropped the row of units below the header.")
     units, other_words = [], 0
     for column in raw.columns[:50] if raw.row_count > 3 else ():
         top, *below = (
             cell or "" for cell in pc.utf8_trim_whitespace(spell(column.cells[:8])).to_pylist()
         )
         if NUMBER.fullmatch(top):
-            return raw
+            return
         if top and top not in MISSING_MARKERS:
             if any(below) and all(map(NUMBER.fullmatch, filter(None, below))):
                 units.append(top)
@@ -93,11 +117,10 @@ def _without_units(raw: RawTable, options: ReadOptions) -> RawTable:
     if len(units) > 1 or (units and not other_words and len(raw.columns) > 1):
         raise AmbiguousInputError(
             f"The row below the header looks like units, not data: {listed(units)}. Set "
-            "`units_row` to drop or keep.",
+            "`units_row` to drop or keep, or `header_row` if it holds the names.",
             "units_row",
             ("drop", "keep"),
         )
-    return raw
 
 
 def footer_question(remarks: Sequence[str], where: str) -> AmbiguousInputError:
@@ -126,63 +149,16 @@ def _check_no_footer(raw: RawTable) -> None:
 
 
 def _without_totals(raw: RawTable, options: ReadOptions) -> RawTable:
-    if raw.row_count < 3:
-        return raw
-    totals = _named_totals(raw)
-    if not totals.any() and _last_row_is_sum(raw):
-        totals[-1] = True
+    totals = find_totals(raw)
     if not totals.any():
         return raw
-    rows = ", ".join(f"{row + 1:,}" for row in np.flatnonzero(totals)[:8])
+    count = counted(int(totals.sum()), "row")
+    rows = ", ".join(str(row + 1) for row in np.flatnonzero(totals))
     if options.totals_row is None:
         raise AmbiguousInputError(
-            f"Data row {rows} looks like a total of other rows. Set `totals_row` to drop or keep.",
+            f"The table seems to have {count} of totals, at data row {rows}. Set `totals_row` to "
+            "drop or keep.",
             "totals_row",
             ("drop", "keep"),
         )
-    return _without(raw, totals, f"Dropped {counted(int(totals.sum()), 'row')} of totals: {rows}.")
-
-
-def _named_totals(raw: RawTable) -> Mask:
-    """Rows called `Total` or the like, if the table ends with one. Elsewhere it is a category."""
-    totals = np.zeros(raw.row_count, bool)
-    labels = [column.cells for column in raw.columns[:50] if column.is_text]
-    for cells in labels:
-        if pc.any(pc.match_substring_regex(cells.slice(len(cells) - 1), _TOTAL)).as_py():
-            named = np.asarray(pc.fill_null(pc.match_substring_regex(cells, _TOTAL), False))
-            spellings = pc.utf8_lower(pc.utf8_trim_whitespace(cells.filter(named))).to_pylist()
-            is_level = spellings.count(spellings[-1]) > 1 and "total" not in spellings[-1]
-            if not is_level and (spellings[-1] != "average" or named.sum() == 1):
-                totals |= named
-    return totals
-
-
-def _last_row_is_sum(raw: RawTable) -> bool:
-    """Whether the last row adds up two columns, or one while another is blank or says total."""
-    sums = others = blanks = 0
-    for column in raw.columns[:50]:
-        last = spell(column.cells.slice(raw.row_count - 1))[0].as_py()
-        if not (last and last.strip()) or "total" in last.lower():
-            blanks += 1
-        elif NUMBER.fullmatch(last.strip()):
-            is_sum = _ends_with_sum(column)
-            sums, others = sums + is_sum, others + (not is_sum)
-        if others > sums + 1:
-            return False
-    return raw.row_count > 3 and sums > others and sums + bool(blanks) >= 2
-
-
-def _ends_with_sum(column: RawColumn) -> bool:
-    def is_near_sum(cells: Cells, whole: bool) -> bool:
-        if column.is_text:
-            cells = read_numbers(column.name, pc.utf8_trim_whitespace(cells), ".").values
-        values = np.nan_to_num(np.asarray(cells.to_numpy(), np.float64))
-        above = values[:-1]
-        with np.errstate(over="ignore", invalid="ignore"):
-            if not whole:
-                return bool(above.min() < 0 or above.sum() <= 1.001 * values[-1])
-            return bool(np.count_nonzero(above) > 2 and np.isclose(above.sum(), values[-1], 1e-3))
-
-    # The last few rows rule out nearly every table, without a parse of the whole column.
-    tail = column.cells.slice(max(len(column.cells) - HEAD_ROWS, 0))
-    return is_near_sum(tail, whole=False) and is_near_sum(column.cells, whole=True)
+    return _without(raw, totals, f"Dropped {count} of totals: {rows}.")

@@ -8,10 +8,18 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from clustune.errors import AmbiguousInputError, InvalidInputError
-from clustune.tables.base.cells import RawTable, listed
+from clustune.schemas.tables import ReadOptions
+from clustune.tables.base.cells import FORMULA_START, RawTable, listed
+from clustune.tables.typing.numbers import MISSING_MARKERS
 
 HEAD_ROWS = 60
+ROW_NAMES = "row_name"
 NUMBER = re.compile(r"[-+]?[$€£]?(\d[\d.,]*|\.\d+)([eE][-+]?\d+)? ?[%€]?")
+# What survey tools write below a question that has no options to name.
+_NO_SUBHEADING = {"Response", "Open-Ended Response"}
+_COMMENT_MARKS = ("#", "//", "%")
+
+type Row = Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -22,22 +30,113 @@ class Header:
     notes: list[str]
 
 
-def find_header(head: Sequence[Sequence[str]], header_row: int | None) -> Header:
+def find_header(head: Sequence[Row], options: ReadOptions) -> Header:
     """Find the column names among a grid's first rows."""
     rows = [[cell.strip() for cell in row] for row in head]
     filled = [i for i, row in enumerate(rows) if any(row)]
     if not filled:
         raise InvalidInputError("The file is empty. Upload a table with a header and rows.")
-    if header_row == 0:
+    if options.header_row == 0:
         return Header([""] * len(rows[filled[0]]), 0, [])
-    if header_row is None:
-        at = _first_full_row(rows, filled)
+    if options.header_row is None:
+        if len(filled) == 1 and not _is_words(rows[filled[0]]):
+            raise one_row_error()
+        numeric = _number_columns([rows[i] for i in filled])
+        at = _below_preamble(rows, filled, _first_full_row(rows, filled), numeric)
+        for top in (at, at - 1) if options.units_row is None else ():
+            if top in filled and top + 1 in filled and _is_two_rows(rows[top:], numeric, top < at):
+                note = f"Joined rows {top + 1} and {top + 2} into the names (`header_row`)."
+                notes = [note, *_titles_note(rows, top)]
+                return Header(_joined(rows[top], rows[top + 1]), top + 2, notes)
         _check_is_header(rows[at], [rows[i] for i in filled if i > at], at)
-    elif (at := header_row - 1) not in filled:
-        raise InvalidInputError(f"Row {header_row} is empty. Set `header_row` to another row.")
-    titles = [next(filter(None, rows[i])) for i in filled if i < at]
+    elif (at := options.header_row - 1) not in filled:
+        raise InvalidInputError(f"Row {at + 1} is empty. Set `header_row` to another row.")
+    names = [re.sub(f"^'(?={FORMULA_START})", "", name) for name in rows[at]]
+    return Header(names, at + 1, _titles_note(rows, at))
+
+
+def one_row_error() -> InvalidInputError:
+    return InvalidInputError(
+        "The table has only one row. Upload one with a row of column names and rows of data "
+        "below it, or set `header_row` to 0 if that row is data."
+    )
+
+
+def _titles_note(rows: Sequence[Row], at: int) -> list[str]:
+    titles = [next(filter(None, row)) for row in rows[:at] if any(row)]
     note = f"Took row {at + 1} as the header (`header_row`), and skipped {listed(titles)} above it."
-    return Header(rows[at], at + 1, [note] if titles else [])
+    return [note] if titles else []
+
+
+def _cell(row: Row, column: int) -> str:
+    return row[column] if column < len(row) else ""
+
+
+def _number_columns(rows: Sequence[Row]) -> list[int]:
+    """The columns that hold numbers in the later half of these rows, where the data surely is."""
+    body = rows[len(rows) // 2 :]
+
+    def holds_numbers(column: int) -> bool:
+        cells = [cell for row in body if (cell := _cell(row, column)) not in MISSING_MARKERS]
+        return 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
+
+    return list(filter(holds_numbers, range(min(max(map(len, body)), 200))))
+
+
+def _heads_numbers(row: Row, numeric: Sequence[int]) -> bool:
+    """Whether a row has names, and no values, where the rows below have numbers."""
+    cells = [cell for column in numeric if (cell := _cell(row, column))]
+    return bool(cells) and _is_words(cells) and not any(c in MISSING_MARKERS for c in cells)
+
+
+def _below_preamble(rows: Sequence[Row], filled: Sequence[int], at: int, numeric: list[int]) -> int:
+    """A preamble may be as wide as the table. The header is then the last full row of names above
+    the data that follows a gap, a comment, a `Label:` or a row with holes."""
+    width = sum(map(bool, rows[filled[-1]]))
+    first = at
+    for above, i in pairwise(i for i in filled if i >= first):
+        before, row = rows[above], rows[i]
+        is_remark = before[0].startswith(_COMMENT_MARKS) and before[0] not in _COMMENT_MARKS
+        is_remark = is_remark or any(cell.endswith(":") for cell in before[:1])
+        if not is_remark and numeric and all(NUMBER.fullmatch(_cell(before, c)) for c in numeric):
+            break
+        names = [cell for cell in row if cell]
+        is_full = len(set(names)) == len(names) >= width and all(_cell(row, c) for c in numeric)
+        is_apart = i > above + 1 or len(before) != len(row)
+        has_holes = above > first and sum(map(bool, before)) < len(names)
+        recurs = any(a == b != "" for r in rows[i + 1 :] for a, b in zip(r, row, strict=False))
+        is_named = _heads_numbers(row, numeric) if numeric else is_remark
+        if is_full and is_named and (is_remark or is_apart or has_holes) and not recurs:
+            at = i
+        elif above == at and not (is_remark or is_apart) and not _is_words(row):
+            break
+    return at
+
+
+def _is_two_rows(rows: Sequence[Row], numeric: Sequence[int], is_title: bool) -> bool:
+    """Whether the first row names groups of columns, and the second the columns in them."""
+    upper, lower, *body = rows
+    if len(upper) != len(lower) or not any(map(any, body)):
+        return False
+    if is_title:
+        names = [cell for cell in lower if cell]
+        return sum(map(bool, upper)) > 1 and len(set(names)) < len(names)
+    if not lower[0] and _NO_SUBHEADING.intersection(lower).difference(*body):
+        return True
+    has_groups = any(
+        below and name in ("", left) and any(upper[:i])
+        for i, (left, name, below) in enumerate(zip(upper, upper[1:], lower[1:], strict=False), 1)
+    )
+    is_named = _heads_numbers(lower, numeric) and not _heads_numbers(body[0], numeric)
+    return has_groups and is_named
+
+
+def _joined(upper: Row, lower: Row) -> list[str]:
+    names, group = [], ""
+    for above, below in zip(upper, lower, strict=True):
+        group = above or (group if below else "")
+        names.append(group if below in _NO_SUBHEADING else f"{group} {below}".strip())
+    return names
 
 
 def _first_full_row(rows: Sequence[Sequence[str]], filled: Sequence[int]) -> int:

@@ -57,7 +57,10 @@ def _batches(file: BinaryIO, limits: Limits) -> Iterator[list[RawColumn]]:
     fixed = sum(metadata.schema.column(i).length or 0 for i in range(width))
     widest_row = fixed + max((column.total_uncompressed_size for column in prefixed), default=0)
     rows = min(_BATCH_CELLS // max(width, 1), limits.unpacked_bytes // (4 * widest_row + 1))
-    reader = parquet.ParquetFile(file, metadata=metadata, read_dictionary=sorted(encoded))
+    # Spark's and Hive's timestamps would overflow as nanoseconds, outside 1677 to 2262.
+    reader = parquet.ParquetFile(
+        file, metadata=metadata, read_dictionary=sorted(encoded), coerce_int96_timestamp_unit="us"
+    )
     categories = _categories(metadata.metadata or {})
     size = 0
     for batch in reader.iter_batches(max(rows, 1), use_threads=False):

@@ -8,7 +8,7 @@ from typing import BinaryIO, TextIO
 from clustune.errors import AmbiguousInputError, InvalidInputError, TooLargeError
 from clustune.tables.base.cells import quoted
 
-LONGEST_LINE = 16 * 2**20
+LONGEST_LINE = 16_000_000
 _USUAL_ENCODINGS = ("cp1252", "utf-16", "latin-1", "cp1250", "cp1251", "shift_jis", "gb18030")
 
 
@@ -36,15 +36,19 @@ def open_text(file: BinaryIO, encoding: str | None) -> Iterator[TextIO]:
         text.detach()
 
 
-def read_lines(text: TextIO, size: int) -> str:
-    """About `size` characters, up to the end of a line; empty at the end of the file."""
-    block = text.read(size)
-    rest = text.readline(LONGEST_LINE)
-    if len(rest) == LONGEST_LINE:
+def check_length(characters: int) -> None:
+    if characters > LONGEST_LINE:
         raise TooLargeError(
             f"A line is longer than {LONGEST_LINE:,} characters. Check that the file is a table."
         )
-    block += rest
+
+
+def read_lines(text: TextIO, size: int) -> str:
+    """About `size` characters, up to the end of a line; empty at the end of the file."""
+    block = text.read(size)
+    block += text.readline(LONGEST_LINE + 1)
+    if len(block) > LONGEST_LINE:
+        check_length(max(map(len, block.split("\n"))))
     if "\0" in block:
         raise UnicodeError  # Valid UTF-8, but what UTF-16 and binary files look like in it.
     return block

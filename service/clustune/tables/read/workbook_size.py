@@ -1,6 +1,8 @@
 """Measures what a workbook would unpack to, before it is read."""
 
 import re
+import subprocess
+import sys
 import zipfile
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -13,12 +15,52 @@ from clustune.tables.base.limits import Limits
 
 _BLOCK_BYTES = 2**18
 _SHEET_CELL_BYTES = 32  # What the reader allocates for each cell of a sheet's bounding box.
-_REFERENCE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d+)["'][^<>]*+(?<!/)>""")
+_OTHER_ADDRESS = re.compile(  # Of a row, or of an empty cell.
+    rb"""\sr\s*=\s*["']([A-Za-z]*+)(\d++)["'](?![^<>]*+(?<!/)><(?:v|f|is)\b)"""
+)
+_FILLED_CELL = re.compile(
+    rb"""<(?:\w+:)?c\s[^<>]*?\br\s*=\s*["']([A-Za-z]*)(\d+)["'][^<>]*+(?<!/)>\s*+<(?!/)"""
+)
 _UNNUMBERED_ROW = re.compile(rb"<(?:\w+:)?row(?=[\s/>])(?![^<>]*\sr\s*=)")
 _UNNUMBERED_CELL = re.compile(rb"<(?:\w+:)?c(?=[\s/>])(?![^<>]*\sr\s*=)")
 _ROW_END = re.compile(rb"</(?:\w+:)?row\s*>")
 _SHARED_TEXT = re.compile(rb"""t\s*=\s*["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,9})""")
 _SHARED_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si\s*/>")
+_INTERPRETER_BYTES = 2**26
+_TRIAL = """
+import contextlib, io, sys
+from python_calamine import CalamineError, CalamineWorkbook
+content = io.BytesIO(sys.stdin.buffer.read())
+with contextlib.suppress(ImportError, ValueError):
+    import resource
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_DATA, (int(sys.argv[1]),) * 2)
+with contextlib.suppress(CalamineError):
+    CalamineWorkbook.from_filelike(content)
+"""
+
+
+def is_xlsx(file: BinaryIO) -> bool:
+    file.seek(0)
+    if file.read(2) != b"PK":
+        return False
+    with zipfile.ZipFile(file) as archive:
+        names = [name.lower() for name in archive.namelist()]
+    if not any(name.endswith(("workbook.xml", "content.xml")) for name in names):
+        raise zipfile.BadZipFile("it has no workbook part")
+    return any(name.endswith("workbook.xml") for name in names)
+
+
+def check_by_trial(file: BinaryIO, limits: Limits) -> None:
+    """The reader unpacks every sheet of an xls or ods file as it opens it, and aborts its process
+    if memory runs out. So another process, with no more than the limit, opens the file first."""
+    file.seek(0)
+    command = [sys.executable, "-P", "-c", _TRIAL, str(limits.unpacked_bytes + _INTERPRETER_BYTES)]
+    if subprocess.run(command, input=file.read(), capture_output=True, check=False).returncode:
+        raise TooLargeError(
+            "The workbook is damaged, or its sheets reach too far for a file of this size. Clear "
+            "stray cells, or save the table as CSV."
+        )
 
 
 def check_size(file: BinaryIO, limits: Limits) -> None:
@@ -29,23 +71,22 @@ def check_size(file: BinaryIO, limits: Limits) -> None:
     with zipfile.ZipFile(file) as archive:
         members = archive.infolist()
         limits.check_bytes(sum(member.file_size for member in members))
-        if not any(member.filename.lower().endswith("workbook.xml") for member in members):
-            raise zipfile.BadZipFile("it has no workbook part")
         shared = [m for m in members if "sharedstrings" in m.filename.lower()]
         lengths = _text_lengths(b"".join(map(archive.read, shared)))
         size = 0
         for member in members:
             extent = _Extent()
-            for block in _blocks(archive, member):
+            for block in blocks(archive, member):
                 extent.add(block)
                 if lengths.max() > 2 * _SHEET_CELL_BYTES:
                     used = np.array(_SHARED_TEXT.findall(block), "S9").astype(np.int64)
                     size += int(lengths.take(used, mode="clip").sum())
             limits.check_bytes(size)
-            size += extent.rows * extent.columns * _SHEET_CELL_BYTES
+            rows, columns = extent.size
+            size += rows * columns * _SHEET_CELL_BYTES
             if size > limits.unpacked_bytes:
                 raise TooLargeError(
-                    f"A sheet reaches to row {extent.rows:,} and column {extent.columns:,}, too "
+                    f"A sheet reaches to row {rows:,} and column {columns:,}, too "
                     "far for a file of this size. Clear stray cells, or save the table as CSV."
                 )
 
@@ -55,7 +96,7 @@ def _text_lengths(shared_strings: bytes) -> NDArray[np.int64]:
     return np.append(np.diff(ends, prepend=0), 0)
 
 
-def _blocks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
+def blocks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
     """Pieces of a part, cut between cells."""
     with archive.open(member) as part:
         rest = b""
@@ -69,25 +110,23 @@ def _blocks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes
 
 
 class _Extent:
-    """How far a sheet reaches, at most. A row or cell without an address follows the last one."""
+    """How far a sheet's values reach, at most. Cells that are only coloured take no room, but a
+    row or cell without an address follows the last one that has any."""
 
     def __init__(self) -> None:
-        self._row = self._column = 0
+        self._filled = self._addressed = 0, 0
         self._unnumbered_rows = self._unnumbered_cells = self._in_open_row = 0
 
     @property
-    def rows(self) -> int:
-        return self._row + self._unnumbered_rows
-
-    @property
-    def columns(self) -> int:
-        return self._column + self._unnumbered_cells
+    def size(self) -> tuple[int, int]:
+        if not self._unnumbered_cells:
+            return self._filled
+        rows, columns = map(max, self._filled, self._addressed, strict=True)
+        return rows + self._unnumbered_rows, columns + self._unnumbered_cells
 
     def add(self, block: bytes) -> None:
-        if references := _REFERENCE.findall(block):
-            letters, digits = map(set, zip(*references, strict=True))
-            self._row = max(self._row, *(int(text[:12]) for text in digits))
-            self._column = max(self._column, *map(_column_number, letters))
+        self._filled = _farthest(self._filled, _FILLED_CELL.findall(block))
+        self._addressed = _farthest(self._addressed, _OTHER_ADDRESS.findall(block))
         self._unnumbered_rows += len(_UNNUMBERED_ROW.findall(block))
         if _UNNUMBERED_CELL.search(block):
             counts = [len(_UNNUMBERED_CELL.findall(row)) for row in _ROW_END.split(block)]
@@ -96,5 +135,13 @@ class _Extent:
             self._in_open_row = counts[-1]
 
 
-def _column_number(letters: bytes) -> int:
+def _farthest(corner: tuple[int, int], references: list[tuple[bytes, bytes]]) -> tuple[int, int]:
+    if not references:
+        return corner
+    letters, digits = map(set, zip(*references, strict=True))
+    row = max(corner[0], *(int(text[:12]) for text in digits))
+    return row, max(corner[1], *map(column_number, letters))
+
+
+def column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1][:8]))

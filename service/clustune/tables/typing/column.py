@@ -14,6 +14,7 @@ from clustune.tables.base.cells import TIMESTAMP, Cells, RawColumn, spell
 from clustune.tables.typing.numbers import without_markers
 
 CATEGORY = pa.dictionary(pa.int32(), pa.string())
+NOT_TICKED = "not ticked"
 _BOOLEANS = {"false": False, "true": True}
 
 
@@ -82,6 +83,8 @@ class TypedColumn:
     def categories(self) -> CategoryColumn:
         """Levels are sorted, so that codes depend on neither row order nor file format."""
         encoded = self.values.combine_chunks()
+        if self.rule.tick_box:
+            encoded = encoded.cast(pa.string()).fill_null(NOT_TICKED)
         if encoded.type != CATEGORY:
             encoded = pc.dictionary_encode(encoded)
         levels = encoded.dictionary.to_pylist()

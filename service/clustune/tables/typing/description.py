@@ -11,12 +11,14 @@ from clustune.tables.storage import chunks
 from clustune.tables.typing import usefulness
 from clustune.tables.typing.column import TypedColumn
 from clustune.tables.typing.notes import column_notes
+from clustune.tables.typing.scales import order_of
 
 
 def describe(
     columns: Sequence[TypedColumn],
     file_notes: Sequence[str],
     overrides: Mapping[str, ColumnOptions],
+    descriptions: Mapping[str, str | None],
     used_before: frozenset[str] = frozenset(),
 ) -> TableInfo:
     """Columns that were `used_before` stay in use, unless they have become useless."""
@@ -35,6 +37,8 @@ def describe(
             distinct=column.distinct,
             used=reasons[column.name] is None,
             reason=reasons[column.name],
+            description=descriptions.get(column.name),
+            order=order_of(column),
             rule=column.rule,
         )
         for column in columns

@@ -1,37 +1,23 @@
 """The typing step: whole columns of cells become numbers, dates, categories or text."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustune.errors import AmbiguousInputError
 from clustune.schemas.tables import ColumnRule, Kind, ReadOptions
-from clustune.tables.base.cells import (
-    Cells,
-    RawColumn,
-    RawTable,
-    filled_count,
-    listed,
-)
-from clustune.tables.typing import dates, numbers
+from clustune.tables.base.cells import RawColumn, RawTable, filled_count, listed, spell
+from clustune.tables.typing.changes import check_no_loss, check_readable, with_kind
 from clustune.tables.typing.column import TypedColumn
-from clustune.tables.typing.rules import (
-    apply_rule,
-    as_words,
-    number_column,
-    numbers_of,
-    tidy,
-    updated,
-)
-from clustune.tables.typing.usefulness import is_mostly_unique
+from clustune.tables.typing.inference import as_chosen, infer
+from clustune.tables.typing.rules import apply_rule, updated
 
-_ODD_SHARE = 0.1
-_FEW_LEVELS = 10
-_DATE_NAME = re.compile(r"(?i)date|datum|day|dob|_(at|on|dt)$")  # Tells 20240325 from an amount.
+# 2 takes off a guarding apostrophe, matches `missing` by value, and knows notations and centuries.
+_RULE_VERSION = 2
+_TICKS = {"1", "x", "y", "yes", "true", "on", "checked", "selected", "✓", "✔"}
 _SPELLINGS = ("decimal", "date_order")
 
 
@@ -69,21 +55,70 @@ def type_columns(
                 f"{listed(borrowed)}: could be read in two ways, and read as the other columns "
                 "are written. Set `decimal` or `date_order` if that is wrong."
             )
-    return [done[column.name] for column in raw.columns]
+    columns = [done[column.name] for column in raw.columns]
+    chosen = {name for name, override in options.columns.items() if override.kind}
+    if not options.accept_loss:
+        # A chosen kind costs nothing if the column would have had it anyway.
+        check_no_loss(
+            column
+            for column, cells in zip(columns, raw.columns, strict=True)
+            if column.name in chosen and _differs_from_inferred(column, cells)
+        )
+    settled = chosen | known.keys() | {column.name for column in raw.columns if column.declared}
+    return [
+        _as_tick_box(column) if column.name not in settled and _is_tick_box(columns, i) else column
+        for i, column in enumerate(columns)
+    ]
+
+
+def _differs_from_inferred(column: TypedColumn, raw: RawColumn) -> bool:
+    check_readable(column)
+    hints = updated(column.rule, notation=None, unit=None)
+    return column.rule.lenient and infer(raw, hints).rule.kind != column.rule.kind
+
+
+def _is_tick_box(columns: Sequence[TypedColumn], at: int) -> bool:
+    """One value or blank, where the value is a tick, or an option that the name or a neighbour of
+    the same sort shows to be one."""
+
+    def only_value(column: TypedColumn) -> str:
+        has_both = column.values.null_count and filled_count(column.values) > 1
+        if not has_both or column.distinct != 1 or column.rule.lenient:
+            return ""
+        return str(spell(column.values.drop_null()[:1])[0].as_py()).lower()
+
+    column = columns[at]
+    if not (value := only_value(column)):
+        return False
+    if column.rule.kind != "category":
+        return value in _TICKS
+    words = [c for c in columns[max(at - 1, 0) : at + 2] if c.rule.kind == "category"]
+    options = set(map(only_value, words)) - {""}
+    return value in _TICKS or value in column.name.lower() or len(options) > 1
+
+
+def _as_tick_box(column: TypedColumn) -> TypedColumn:
+    column = with_kind(column, "category")
+    return replace(column, rule=updated(column.rule, tick_box=True))
 
 
 def _type_column(
     column: RawColumn, rule: ColumnRule | None, options: ReadOptions, settled: Mapping[str, Any]
 ) -> TypedColumn:
     override = options.columns.get(column.name)
+    read: Callable[[RawColumn, ColumnRule], TypedColumn] = apply_rule
     if override and override.kind:
-        rule = ColumnRule(name=column.name, kind=override.kind, lenient=True)
+        read, rule = as_chosen, _new_rule(column.name, override.kind)
     elif rule is None and column.declared:
-        rule = updated(column.declared, name=column.name)
-    start = rule or ColumnRule(name=column.name, kind="number", lenient=True)
-    missing = tuple(dict.fromkeys((*start.missing, *options.missing)))
-    start = updated(start, missing=missing, **settled)
-    return apply_rule(column, start) if rule else infer(column, start)
+        rule = updated(column.declared, name=column.name, version=_RULE_VERSION)
+    elif rule is None:
+        read, rule = infer, _new_rule(column.name, "number")
+    missing = tuple(dict.fromkeys((*rule.missing, *options.missing)))
+    return read(column, updated(rule, missing=missing, **settled))
+
+
+def _new_rule(name: str, kind: Kind) -> ColumnRule:
+    return ColumnRule(name=name, kind=kind, version=_RULE_VERSION, lenient=True)
 
 
 def _departs(rule: ColumnRule, known: ColumnRule | None) -> bool:
@@ -98,63 +133,3 @@ def _shown_by(rules: Sequence[ColumnRule]) -> dict[str, Any]:
 
 def _has_comma(column: RawColumn) -> bool:
     return column.is_text and bool(pc.any(pc.match_substring(column.cells, ",")).as_py())
-
-
-def infer(raw: RawColumn, hints: ColumnRule) -> TypedColumn:
-    """Find a column's kind. `hints` holds the spellings that the user has settled."""
-    column = _infer_from_cells(raw, hints)
-    if column.values.type == pa.int64() and _DATE_NAME.search(raw.name):
-        low, high = (bound.as_py() or 0 for bound in pc.min_max(column.values).values())
-        if low > 1900_00_00 and high < 2100_00_00:
-            days = apply_rule(raw, updated(hints, kind="date"))
-            return days if days.values.null_count == column.values.null_count else column
-    return column
-
-
-def _infer_from_cells(raw: RawColumn, hints: ColumnRule) -> TypedColumn:
-
-    def rule(kind: Kind) -> ColumnRule:
-        return updated(hints, kind=kind)
-
-    if not raw.is_text:
-        is_date = pa.types.is_temporal(raw.cells.type)
-        return apply_rule(raw, rule("date" if is_date else "number"))
-    text = tidy(raw.cells, hints)
-    filled = numbers.without_markers(text)
-    if filled_count(filled):
-        plain = numbers.read_plain(filled) if raw.numbers is None else None
-        if plain:
-            return number_column(plain, text, filled, rule("number"), is_plain=True)
-        if numbers.may_be_numbers(filled) and not numbers.has_codes(filled):
-            read = numbers_of(raw, filled, hints)
-            column = number_column(read, text, filled, rule("number"))
-            if len(read.units) <= 1 and _fits(column, filled):
-                return column
-        if dates.may_be_dates(filled):
-            column = apply_rule(raw, rule("date"))
-            if _fits(column, filled):
-                return column
-    column = as_words(text, ColumnRule(name=raw.name, kind="category", missing=hints.missing))
-    if is_mostly_unique(column):
-        return as_words(text, updated(column.rule, kind="text"))
-    truth = _truth(column)
-    return as_words(text, updated(column.rule, truth=truth)) if truth else column
-
-
-def _truth(column: TypedColumn) -> tuple[str, str] | None:
-    """How a column of nothing but false and true first spells each."""
-    if not 0 < column.distinct <= 6:
-        return None
-    first = {level.lower(): level for level in column.values.chunk(0).dictionary.to_pylist()[::-1]}
-    if first.keys() - {"false", "true"}:
-        return None
-    return first.get("false", "false"), first.get("true", "true")
-
-
-def _fits(column: TypedColumn, filled: Cells) -> bool:
-    """A few odd cells leave measurements numbers, but 1, 2, 3 and `4+` are categories."""
-    odd = column.values.null_count - filled.null_count
-    if not odd:
-        return True
-    is_varied = column.distinct > min(_FEW_LEVELS, max(3, 0.8 * filled_count(column.values)))
-    return is_varied and odd <= max(1, _ODD_SHARE * filled_count(filled))

@@ -1,12 +1,13 @@
 """What the user is told about the typed columns."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustune.schemas.tables import ColumnInfo
+from clustune.schemas.tables import ColumnInfo, ColumnRule
 from clustune.tables.base.cells import (
     Cells,
     counted,
@@ -16,10 +17,13 @@ from clustune.tables.base.cells import (
     sample,
     text_array,
 )
-from clustune.tables.typing.column import TypedColumn
+from clustune.tables.typing.column import NOT_TICKED, TypedColumn
 from clustune.tables.typing.numbers import has_codes, may_be_numbers
 
-_LIKELY_MARKERS = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan")
+_LIKELY_MARKERS = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "\\N")
+_NINES = re.compile(r"-99+(\.9+)?|999+(\.9+)?")
+_END_OF_TIME = ("0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01", "2999-12-31", "9999-")
+_ORDERED = "the `ordered` representation makes neighbouring steps count as closer"
 
 
 def column_notes(columns: Sequence[TypedColumn], infos: Sequence[ColumnInfo]) -> list[str]:
@@ -37,8 +41,18 @@ def _remarks(column: TypedColumn, info: ColumnInfo) -> Iterator[str]:
         yield f"left out of the distance, because {info.reason}"
     if rule.kind == "number" and rule.decimal == "," and column.values.type == pa.float64():
         yield "read with a decimal comma"
-    if rule.kind == "number" and rule.unit:
+    if rule.kind == "number" and rule.notation:
+        yield _notation(rule)
+    elif rule.kind == "number" and rule.unit:
         yield f"read as written, without the sign {rule.unit}"
+    if rule.kind == "date" and rule.last_year:
+        yield f"two-digit years read as {rule.last_year - 99} to {rule.last_year}"
+    if rule.tick_box:
+        yield f"read as a tick box, in which a blank means {NOT_TICKED}"
+    if info.order:
+        yield f"steps from {quoted(info.order[0])} to {quoted(info.order[-1])}; {_ORDERED}"
+    if info.used and (marker := _likely_placeholder(column)):
+        yield f"{quoted(marker)} is kept as a value; list it in `missing` if it means none"
     if rule.kind == "date" and rule.date_order:
         yield f"dates read with the {rule.date_order.replace('_', ' ')}"
     if (odd := column.odd_cells()) is not None and filled_count(odd):
@@ -49,6 +63,29 @@ def _remarks(column: TypedColumn, info: ColumnInfo) -> Iterator[str]:
         )
     if rule.kind in ("category", "text") and not rule.levels_from and info.distinct:
         yield from _remarks_on_words(column)
+
+
+def _notation(rule: ColumnRule) -> str:
+    if rule.notation == "clock":
+        return f"times read as {rule.unit}, so that 1:30 is {1.5 if rule.unit == 'hours' else 90}"
+    return f"read as numbers in {rule.unit}" if rule.unit else "read as numbers, with 2K as 2,000"
+
+
+def _likely_placeholder(column: TypedColumn) -> str | None:
+    """An extreme such as -9999 or 9999-12-31, which databases and instruments write for none."""
+    if column.rule.kind not in ("number", "date") or column.distinct < 3:
+        return None
+    values = column.values
+    for bound in pc.min_max(values).values():
+        text = str(bound.as_py()).removesuffix(".0")
+        if column.rule.kind == "date" and text.startswith(_END_OF_TIME):
+            return text
+        if column.rule.kind == "number" and _NINES.fullmatch(text):
+            others = values.filter(pc.not_equal(values, bound))
+            low, high = (each.as_py() for each in pc.min_max(others).values())
+            if max(low - bound.as_py(), bound.as_py() - high) > (high - low) / 2:
+                return text
+    return None
 
 
 def _differing_in_case(levels: Cells) -> list[str] | None:

@@ -20,7 +20,7 @@ MISSING_MARKERS = (
     *("#N/A", "#NA", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"),
 )
 
-_SPACE = r" \x{a0}\x{202f}\x{2009}"
+SPACE = r" \x{a0}\x{202f}\x{2009}"
 _UNIT = r"%|(?:US|R|A|C|CA|AU|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|kr|zł"
 _CODE = r"^(0\d+|\+?\d{16,}|\+\d{9,})$"  # Leading zeros, card numbers, telephone numbers.
 _MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
@@ -31,7 +31,7 @@ _PLAIN = r"^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
 def _written_with(decimal: str, thousands: str) -> str:
-    group = f"[{thousands}'’{_SPACE}]"
+    group = f"[{thousands}'’{SPACE}]"
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}})"
     digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
     return rf"^(?:[-+]?{digits}|\({digits}\)|{digits}-)$"
@@ -99,6 +99,17 @@ def has_codes(text: Cells) -> bool:
     return bool(pc.any(pc.match_substring_regex(text, _CODE)).as_py())
 
 
+def are_codes(text: Cells) -> bool:
+    """Codes are long, or padded to one width. A stray 08 among amounts is only an 8."""
+    codes = text.filter(pc.match_substring_regex(text, _CODE))
+    if not len(codes):
+        return False
+    widths = pc.min_max(pc.binary_length(text))
+    is_padded = widths["min"] == widths["max"] and len(codes) > 1
+    is_long = pc.max(pc.binary_length(codes)).as_py() > 4
+    return is_padded or is_long or 10 * len(codes) > filled_count(text)
+
+
 def may_be_numbers(text: Cells) -> bool:
     """A quick look at a few cells, which spares columns of words the full parse."""
     cells = _without_units(sample(text))[0]
@@ -106,13 +117,13 @@ def may_be_numbers(text: Cells) -> bool:
     return bool(3 * (pc.sum(readable).as_py() or 0) >= len(cells))
 
 
-def read_plain(text: Cells) -> Numbers | None:
+def read_plain(text: Cells, preferred: DecimalMark | None = None) -> Numbers | None:
     """The quick way, for bare digits with a decimal mark that leaves no doubt."""
     values = plain_numbers(text)
     if values is not None:
         if values.type == pa.int64():
             return Numbers(values)
-        return Numbers(values, ".") if shows_decimal_point(text) else None
+        return Numbers(values, ".") if preferred == "." or shows_decimal_point(text) else None
     start = sample(text)
     if not pc.any(pc.match_substring(start, ",")).as_py() or has_codes(start):
         return None
@@ -175,7 +186,7 @@ def _without_units(text: Cells) -> tuple[Cells, Cells]:
         for wide, narrow in _FULL_WIDTH.items():
             text = pc.replace_substring(text, wide, narrow)
     units = pc.struct_field(pc.extract_regex(text, f"(?P<unit>{_UNIT})"), 0)
-    gap = f"[{_SPACE}]*"
+    gap = f"[{SPACE}]*"
     at_an_end = rf"^([-+(−]?){gap}(?:{_UNIT}){gap}|{gap}(?:{_UNIT})(\)?)$"
     bare = pc.replace_substring_regex(text, at_an_end, r"\1\2")
     return pc.replace_substring_regex(bare, "^[−–]", "-"), units
@@ -187,7 +198,7 @@ def _parse(bare: Cells, decimal: DecimalMark) -> Cells:
     text = pc.replace_substring(text, decimal, ".")
     if pc.all(pc.match_substring_regex(text, _PLAIN)).as_py() is False:
         text = pc.replace_substring_regex(text, r"^\((.*)\)$|^(.*)-$", r"-\1\2")
-        text = pc.replace_substring_regex(text, f"['’{_SPACE}]", "")
+        text = pc.replace_substring_regex(text, f"['’{SPACE}]", "")
     return finite(text.cast(pa.float64()))
 
 

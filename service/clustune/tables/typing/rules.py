@@ -1,6 +1,7 @@
 """Reads a column of cells as the kind that a rule gives."""
 
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -8,19 +9,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustune.errors import InvalidInputError
-from clustune.schemas.tables import ColumnRule, Kind
+from clustune.schemas.tables import ColumnRule
 from clustune.tables.base.cells import (
     TIMESTAMP,
     Cells,
     RawColumn,
-    filled_count,
     listed,
     nan_as_null,
     quoted,
     spell,
     without,
+    without_guard,
 )
-from clustune.tables.typing import dates, numbers
+from clustune.tables.typing import clocks, dates, measures, numbers
 from clustune.tables.typing.column import TypedColumn
 
 _BLANKS = ("", "?")
@@ -35,6 +36,7 @@ def apply_rule(raw: RawColumn, rule: ColumnRule) -> TypedColumn:
         raw = _without_nan(raw)
     if rule.missing and not raw.is_text:
         marked = pc.is_in(spell(raw.cells), value_set=pa.array(rule.missing))
+        marked = pc.or_(marked, _equals_a_marker(raw.cells, rule))
         raw = replace(raw, cells=pc.if_else(marked, None, raw.cells))
     if rule.kind == "number":
         return _as_numbers(raw, rule)
@@ -44,7 +46,18 @@ def apply_rule(raw: RawColumn, rule: ColumnRule) -> TypedColumn:
 
 
 def tidy(text: Cells, rule: ColumnRule) -> Cells:
-    return without(pc.utf8_trim_whitespace(text), _BLANKS + rule.missing)
+    text = pc.utf8_trim_whitespace(text)
+    return without(without_guard(text) if rule.version > 1 else text, _BLANKS + rule.missing)
+
+
+def _equals_a_marker(values: Cells, rule: ColumnRule) -> Cells:
+    """A missing value given as -9999 is also written -9999.0, and 9999-12-31 also 31.12.9999."""
+    common = TIMESTAMP if pa.types.is_temporal(values.type) else pa.float64()
+    markers = []
+    for marker in rule.missing if rule.version > 1 else ():
+        with suppress(pa.ArrowInvalid):
+            markers.append(pa.scalar(marker.replace(rule.decimal or ".", ".")).cast(common))
+    return pc.is_in(values.cast(common, safe=False), value_set=pa.array(markers, common))
 
 
 def _without_nan(raw: RawColumn) -> RawColumn:
@@ -63,7 +76,7 @@ def _as_numbers(raw: RawColumn, rule: ColumnRule) -> TypedColumn:
         rule = updated(rule, decimal=raw.decimal or rule.decimal, lenient=False)
         return TypedColumn(rule, numbers.narrowed(raw.cells))
     filled = numbers.without_markers(raw.cells)
-    plain = numbers.read_plain(filled) if raw.numbers is None else None
+    plain = numbers.read_plain(filled, rule.decimal) if raw.numbers is None else None
     read = plain or numbers_of(raw, filled, rule)
     if rule.unit and set(read.units) - {rule.unit}:
         raise InvalidInputError(
@@ -75,12 +88,22 @@ def _as_numbers(raw: RawColumn, rule: ColumnRule) -> TypedColumn:
 
 def numbers_of(raw: RawColumn, filled: Cells, rule: ColumnRule) -> numbers.Numbers:
     if raw.numbers is None:
-        return numbers.read_numbers(raw.name, filled, rule.decimal)
+        return _read_notation(filled, rule)
     exact = numbers.finite(raw.numbers)
     text = pc.if_else(pc.is_valid(exact), None, filled)
-    read = numbers.read_numbers(raw.name, text, rule.decimal)
+    read = _read_notation(text, rule)
     values = pc.if_else(pc.is_valid(filled), pc.coalesce(exact, read.values), None)
     return replace(read, values=values)
+
+
+def _read_notation(text: Cells, rule: ColumnRule) -> numbers.Numbers:
+    match rule.notation:
+        case None:
+            return numbers.read_numbers(rule.name, text, rule.decimal)
+        case "measure":
+            return measures.read_measures(text, rule)
+        case "clock":
+            return clocks.read_clocks(text, rule)
 
 
 def number_column(
@@ -89,8 +112,12 @@ def number_column(
     unit = read.units[0] if len(read.units) == 1 else rule.unit
     is_odd = _check_odd(read.values, filled, rule)
     rule = updated(rule, decimal=read.decimal or rule.decimal, unit=unit, lenient=is_odd)
-    column = TypedColumn(rule, numbers.narrowed(read.values))
-    if is_odd or (not is_plain and numbers.has_codes(filled)):
+    values = read.values
+    if rule.missing:
+        marked = _equals_a_marker(values, rule)
+        values, text, filled = (pc.if_else(marked, None, each) for each in (values, text, filled))
+    column = TypedColumn(rule, numbers.narrowed(values))
+    if is_odd or rule.notation or (not is_plain and numbers.has_codes(filled)):
         return replace(column, written=text)
     if column.values.type == pa.float64() and column.distinct <= _FEW_VERSIONS:
         is_merged = pc.count_distinct(filled).as_py() > column.distinct  # 1.1 and 1.10
@@ -104,11 +131,15 @@ def _as_dates(raw: RawColumn, rule: ColumnRule) -> TypedColumn:
         return TypedColumn(updated(rule, lenient=False), dates.as_days_if_whole(moments))
     text = spell(raw.cells)
     filled = numbers.without_markers(text)
-    read = dates.read_dates(raw.name, filled, rule.date_order)
+    read = dates.read_dates(filled, rule)
     is_odd = _check_odd(read.values, filled, rule)
-    rule = updated(rule, date_order=read.order or rule.date_order, lenient=is_odd)
-    written = None if read.is_iso else text
-    return TypedColumn(rule, dates.as_days_if_whole(read.values), written)
+    order, last_year = read.order or rule.date_order, read.last_year or rule.last_year
+    rule = updated(rule, date_order=order, last_year=last_year, lenient=is_odd)
+    moments = read.values
+    if rule.missing:
+        marked = _equals_a_marker(moments, rule)
+        moments, text = (pc.if_else(marked, None, each) for each in (moments, text))
+    return TypedColumn(rule, dates.as_days_if_whole(moments), None if read.is_iso else text)
 
 
 def _check_odd(values: Cells, filled: Cells, rule: ColumnRule) -> bool:
@@ -163,28 +194,3 @@ def updated(rule: ColumnRule, **changes: Any) -> ColumnRule:
     if all(getattr(rule, field) == value for field, value in changes.items()):
         return rule
     return rule.model_copy(update=changes)
-
-
-def with_kind(column: TypedColumn, kind: Kind | None) -> TypedColumn:
-    """The column read again as another kind."""
-    if kind is None or kind == column.rule.kind:
-        return column
-    rule = updated(column.rule, kind=kind, lenient=True, levels_from=None, truth=None)
-    if column.rule.levels_from:  # Its levels are in our spelling, and new rows in the file's.
-        changed = apply_rule(column.raw(), updated(rule, decimal="."))
-        origin = column.rule.levels_from if kind in ("category", "text") else None
-        rule = updated(changed.rule, decimal=rule.decimal, levels_from=origin)
-        changed = replace(changed, rule=rule)
-    else:
-        changed = apply_rule(column.raw(), rule)
-    check_readable(changed)
-    return changed
-
-
-def check_readable(column: TypedColumn) -> None:
-    odd = column.odd_cells()
-    if odd is not None and not filled_count(column.values):
-        raise InvalidInputError(
-            f"Column {quoted(column.name)} has no {column.rule.kind} in it: it starts with "
-            f"{quoted(odd.drop_null()[0])}. Choose another kind."
-        )

@@ -11,7 +11,7 @@ from pyarrow import csv as arrow_csv
 
 from clustune.engine.base.columns import CategoryColumn
 from clustune.schemas.tables import ColumnRule, ExportFormat, Kind
-from clustune.tables.base.cells import Cells, RawColumn, column_of_values, spell
+from clustune.tables.base.cells import FORMULA_START, Cells, RawColumn, column_of_values, spell
 from clustune.tables.typing.column import TypedColumn
 from clustune.tables.typing.numbers import finite
 from clustune.tables.write import workbook_writer
@@ -24,7 +24,6 @@ MEDIA_TYPES: dict[ExportFormat, str] = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "parquet": "application/vnd.apache.parquet",
 }
-_FORMULA = r"^\s*[-+=@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}]"
 _HARMLESS = r"^[-+]?(\d+\.?\d*|\.\d+)?([eE][-+]?\d+)?$"  # A signed number, or a sign alone.
 
 
@@ -127,7 +126,7 @@ def _csv_cells(cells: Cells) -> Cells:
 
 def _defused(text: Cells) -> Cells:
     """An apostrophe before whatever a spreadsheet would run as a formula."""
-    risky = pc.match_substring_regex(text, _FORMULA)
+    risky = pc.match_substring_regex(text, f"^{FORMULA_START}")
     if not pc.any(risky).as_py():
         return text
     risky = pc.and_not(risky, pc.match_substring_regex(text, _HARMLESS))

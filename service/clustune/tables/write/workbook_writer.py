@@ -26,6 +26,7 @@ _MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
 _RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
 _TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+_CLOSING = b"</sheetData></worksheet>"
 
 
 def _relations(**targets: str) -> str:
@@ -81,15 +82,19 @@ def write_workbook(batches: Iterator[Sequence[TypedColumn]], cells: int) -> Iter
     with zipfile.ZipFile(outflow, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in _PARTS.items():
             archive.writestr(name, _DECLARATION + content)
-        is_huge = cells > _ZIP64_CELLS
+        is_huge, written = cells > _ZIP64_CELLS, 0
         with archive.open("xl/worksheets/sheet1.xml", "w", force_zip64=is_huge) as sheet:
             for count, batch in enumerate(batches):
                 if count == 0:
-                    sheet.write(_opening([column.name for column in batch]).encode())
+                    written += sheet.write(_opening([column.name for column in batch]).encode())
                 if batch:
-                    sheet.write(_rows(batch))
+                    written += sheet.write(_rows(batch))
                 yield outflow.drain()
-            sheet.write(b"</sheetData></worksheet>")
+            sheet.write(_CLOSING)
+            # Long text can take few cells past 2 GiB. A streamed part's sizes follow it, so they
+            # can still be written as ZIP64, but zipfile has no public way to say so this late.
+            if written + len(_CLOSING) > zipfile.ZIP64_LIMIT:
+                vars(sheet)["_zip64"] = True
     yield outflow.drain()
 
 
