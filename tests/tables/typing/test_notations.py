@@ -80,6 +80,11 @@ def test_a_frequent_stand_in_leaves_amounts_numbers(stand_in):
     assert f"20 cells without a number, first '{stand_in}'" in notes(table)
 
 
+def test_one_cell_does_not_give_a_column_its_unit():
+    table = read(column_file(["170 cm", *AMOUNTS]))
+    assert (info(table).rule.unit, info(table).missing) == (None, 1)
+
+
 def test_a_zero_date_is_missing():
     table = read(column_file(["0000-00-00"] * 9 + ["2024-01-02", "2024-03-04"] * 6))
     assert (info(table).kind, info(table).missing) == ("date", 9)

@@ -108,7 +108,7 @@ def _commonest(units: list[str], counts: list[int]) -> str:
         cells[unit] += count
     unit = max(filter(None, cells), key=cells.__getitem__, default="")
     kin = sum(count for other, count in cells.items() if other and _size(other, unit) > 0)
-    return unit if _is_currency(unit) or _family(unit) or 2 * kin > cells.total() else ""
+    return unit if _is_currency(unit) or 2 * kin > cells.total() else ""
 
 
 def _stem(unit: str) -> str:

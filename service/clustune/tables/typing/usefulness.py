@@ -37,6 +37,7 @@ _ROW_NAMES = re.compile("row ?names?")
 SMALL_TABLE = 20
 _FEWEST_ROWS = 4
 _LONG_RUN = 20
+_FEW_CODES = 10
 
 
 def _words(name: str) -> list[str]:
@@ -86,8 +87,8 @@ def _is_named_code(words: list[str], column: TypedColumn) -> bool:
     if is_phone:
         return bool(low >= 10**6 and (low >= 10**8 or len(str(low)) == len(str(high))))
     if is_joined_id and len(last) > 5:
-        return bool(low >= 0)
-    return bool(low >= 1000 and high < 100 * low)
+        return bool(low >= 0 and column.distinct > _FEW_CODES)
+    return bool(low >= 1000 and high < (100 if last.endswith("code") else 10) * low)
 
 
 def _reason_for_integers(column: TypedColumn) -> str | None:
