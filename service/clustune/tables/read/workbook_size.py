@@ -4,7 +4,8 @@ import re
 import subprocess
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import reduce
 from typing import BinaryIO
 
 import numpy as np
@@ -15,12 +16,8 @@ from clustune.tables.base.limits import Limits
 
 _BLOCK_BYTES = 2**18
 _SHEET_CELL_BYTES = 32  # What the reader allocates for each cell of a sheet's bounding box.
-_OTHER_ADDRESS = re.compile(  # Of a row, or of an empty cell.
-    rb"""\sr\s*=\s*["']([A-Za-z]*+)(\d++)["'](?![^<>]*+(?<!/)><(?:v|f|is)\b)"""
-)
-_FILLED_CELL = re.compile(
-    rb"""<(?:\w+:)?c\s[^<>]*?\br\s*=\s*["']([A-Za-z]*)(\d+)["'][^<>]*+(?<!/)>\s*+<(?!/)"""
-)
+_ADDRESS = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d+)["']""")
+_FILLED_CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)(\d+)["'][^<>]*+(?<!/)>(?!\s*+</)""")
 _UNNUMBERED_ROW = re.compile(rb"<(?:\w+:)?row(?=[\s/>])(?![^<>]*\sr\s*=)")
 _UNNUMBERED_CELL = re.compile(rb"<(?:\w+:)?c(?=[\s/>])(?![^<>]*\sr\s*=)")
 _ROW_END = re.compile(rb"</(?:\w+:)?row\s*>")
@@ -82,7 +79,7 @@ def check_size(file: BinaryIO, limits: Limits) -> None:
                     used = np.array(_SHARED_TEXT.findall(block), "S9").astype(np.int64)
                     size += int(lengths.take(used, mode="clip").sum())
             limits.check_bytes(size)
-            rows, columns = extent.size
+            rows, columns = extent.size(blocks(archive, member))
             size += rows * columns * _SHEET_CELL_BYTES
             if size > limits.unpacked_bytes:
                 raise TooLargeError(
@@ -114,19 +111,18 @@ class _Extent:
     row or cell without an address follows the last one that has any."""
 
     def __init__(self) -> None:
-        self._filled = self._addressed = 0, 0
+        self._filled = 0, 0
         self._unnumbered_rows = self._unnumbered_cells = self._in_open_row = 0
 
-    @property
-    def size(self) -> tuple[int, int]:
+    def size(self, again: Iterable[bytes]) -> tuple[int, int]:
+        """Rows and columns. The sheet is read `again` only if some cells lack an address."""
         if not self._unnumbered_cells:
             return self._filled
-        rows, columns = map(max, self._filled, self._addressed, strict=True)
+        rows, columns = reduce(_farthest, map(_ADDRESS.findall, again), self._filled)
         return rows + self._unnumbered_rows, columns + self._unnumbered_cells
 
     def add(self, block: bytes) -> None:
         self._filled = _farthest(self._filled, _FILLED_CELL.findall(block))
-        self._addressed = _farthest(self._addressed, _OTHER_ADDRESS.findall(block))
         self._unnumbered_rows += len(_UNNUMBERED_ROW.findall(block))
         if _UNNUMBERED_CELL.search(block):
             counts = [len(_UNNUMBERED_CELL.findall(row)) for row in _ROW_END.split(block)]

@@ -37,8 +37,21 @@ class TypedColumn:
             return len(self.values.combine_chunks().dictionary)
         if self.rule.kind == "text":
             return int(pc.count_distinct(self.values).as_py())
+        return self._sorted_out[0]
+
+    @property
+    def extremes(self) -> list[Any]:
+        """Of three different numbers or dates or more: the two lowest and the two highest."""
+        return self._sorted_out[1]
+
+    @cached_property
+    def _sorted_out(self) -> tuple[int, list[Any]]:
         ordered = np.sort(self.values.drop_null().to_numpy())  # Several times a hash's speed.
-        return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
+        distinct = int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
+        if distinct < 3:
+            return distinct, []
+        second = ordered.searchsorted(ordered[0], "right")
+        return distinct, ordered[[0, second, ordered.searchsorted(ordered[-1]) - 1, -1]].tolist()
 
     def odd_cells(self) -> Cells | None:
         """The cells that are neither a value of the column's kind nor missing; null elsewhere."""

@@ -75,16 +75,14 @@ def _likely_placeholder(column: TypedColumn) -> str | None:
     """An extreme such as -9999 or 9999-12-31, which databases and instruments write for none."""
     if column.rule.kind not in ("number", "date") or column.distinct < 3:
         return None
-    values = column.values
-    for bound in pc.min_max(values).values():
-        text = str(bound.as_py()).removesuffix(".0")
-        if column.rule.kind == "date" and text.startswith(_END_OF_TIME):
-            return text
-        if column.rule.kind == "number" and _NINES.fullmatch(text):
-            others = values.filter(pc.not_equal(values, bound))
-            low, high = (each.as_py() for each in pc.min_max(others).values())
-            if max(low - bound.as_py(), bound.as_py() - high) > (high - low) / 2:
+    lowest, low, high, highest = column.extremes
+    for bound, neighbour, far_end in ((lowest, low, highest), (highest, high, lowest)):
+        text = str(bound).removesuffix(".0")
+        if column.rule.kind == "date":
+            if text.startswith(_END_OF_TIME):
                 return text
+        elif _NINES.fullmatch(text) and 2 * abs(bound - neighbour) > abs(neighbour - far_end):
+            return text
     return None
 
 

@@ -31,6 +31,9 @@ _FEW_VERSIONS = 100
 def apply_rule(raw: RawColumn, rule: ColumnRule) -> TypedColumn:
     """Read cells as the rule's kind. The result's rule adds what their spelling showed."""
     if raw.is_text:
+        is_simple = rule.kind == "number" and raw.numbers is None and not rule.missing
+        if is_simple and (plain := numbers.read_plain(raw.cells, rule.decimal)):
+            return number_column(plain, raw.cells, raw.cells, rule, is_plain=True)
         raw = replace(raw, cells=tidy(raw.cells, rule))
     elif raw.cells.type == pa.float64():
         raw = _without_nan(raw)
@@ -119,7 +122,7 @@ def number_column(
     column = TypedColumn(rule, numbers.narrowed(values))
     if is_odd or rule.notation or (not is_plain and numbers.has_codes(filled)):
         return replace(column, written=text)
-    if column.values.type == pa.float64() and column.distinct <= _FEW_VERSIONS:
+    if column.values.type == pa.float64() and len(text) > 1 and column.distinct <= _FEW_VERSIONS:
         is_merged = pc.count_distinct(filled).as_py() > column.distinct  # 1.1 and 1.10
         return replace(column, written=text) if is_merged else column
     return column
