@@ -12,8 +12,8 @@ from clustune.schemas.predictions import Prediction
 from clustune.schemas.tables import ColumnRule, ExportFormat, ReadOptions
 from clustune.sources import Data, FilePath, Reading, checked, describe, open_file, opened
 from clustune.tables import Limits, read_columns
-from clustune.tables.read.formats import read_cells
-from clustune.tables.write.assigned import export_assigned, prediction_fields
+from clustune.tables.read.formats import Source
+from clustune.tables.write.assigned import export_assigned, prediction_fields, read_sent
 
 
 class _Stored(engine.Model, frozen=True):
@@ -41,7 +41,7 @@ class Model:
     @property
     def columns(self) -> list[str]:
         """Those that new rows must have."""
-        return list(self._stored.space.inputs)
+        return list(self._stored.needed)
 
     @property
     def weights(self) -> dict[str, float]:
@@ -56,8 +56,8 @@ class Model:
         """What the server answers for the same rows. Labels are the nearest centroid's."""
         options = checked(ReadOptions, reading)
         with opened(data) as source:
-            columns = read_columns(self._stored.rules, source.readable(), source.filename, options)
-        fields = prediction_fields(self._stored.predict(columns), self.names)
+            predicted = self._predicted(source.readable(), source.filename, options)
+        fields = prediction_fields(predicted, self.names)
         # Through JSON, so that float32 distances get the very digits that the server sends.
         as_sent = orjson.dumps(fields, option=orjson.OPT_SERIALIZE_NUMPY)
         return Prediction.model_validate_json(as_sent)
@@ -68,16 +68,23 @@ class Model:
         to: Target,
         file_format: ExportFormat | None = None,
         **reading: Unpack[Reading],
-    ) -> None:
-        """Write the rows as they came, with what `predict` finds beside them."""
+    ) -> list[str]:
+        """Write the rows as they came, with what `predict` finds beside them. Returns its notes."""
         options, chosen = checked(ReadOptions, reading), format_of(to, file_format)
         check_apart(data, to)
         with opened(data) as source:
-            rows = source.readable(), source.filename, options, Limits()
-            predicted = self._stored.predict(read_columns(self._stored.rules, *rows))
-            content = export_assigned(read_cells(*rows, ()), predicted, self.names, chosen)
+            rows = source.readable(), source.filename, options
+            predicted, rules = self._predicted(*rows), self._stored.rules
+            sent = read_sent(rules, *rows, Limits())
+            content = export_assigned(sent, rules, options, predicted, self.names, chosen)
         with replacing(to) as file:
             file.writelines(content)
+        return predicted.notes
+
+    def _predicted(self, source: Source, name: str, options: ReadOptions) -> engine.Prediction:
+        stored, needed = self._stored, set(self._stored.needed)
+        rules = [rule for rule in stored.rules if rule.name in needed]
+        return stored.checked(read_columns(rules, source, name, options), stored.predict)
 
     def __repr__(self) -> str:
         return f"<Model of {len(self._stored.ids)} clusters on {len(self.columns)} columns>"

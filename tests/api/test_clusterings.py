@@ -41,12 +41,14 @@ def test_any_two_clusterings_of_a_table_can_be_compared(api, dataset_id, best):
     assert "other rows" in refused(api.get(path, params={"against": foreign}), 422)
 
 
-def test_names_follow_a_cluster_to_later_clusterings_only(api, dataset_id):
-    session_id = api.start_rating(dataset_id)
+def test_names_follow_a_cluster_to_later_clusterings_only(api):
+    session = api.search(dataset_id := api.upload())
+    session_id = session["id"]
 
-    def next_after(shown):
-        ok(api.say(session_id, clustering_id=shown, rating=3), 201)
-        return api.proposal(session_id)["id"]
+    def later():
+        """A later clustering, in which cluster 0 has the same rows."""
+        ok(api.post(f"/datasets/{dataset_id}/rows", json={"rows": customers(3, seed=1)}), 201)
+        return ok(api.post(f"/sessions/{session_id}/refresh"), 201)["after_id"]
 
     def change(clustering_id, **fields):
         return ok(api.patch(f"/clusterings/{clustering_id}/clusters/0", json=fields))
@@ -55,13 +57,13 @@ def test_names_follow_a_cluster_to_later_clusterings_only(api, dataset_id):
         cluster = api.read(f"/clusterings/{clustering_id}")["clusters"][0]
         return cluster["name"], cluster["note"]
 
-    first = api.proposal(session_id)["id"]
+    first = session["best"]["id"]
     change(first, name="Regulars")
     assert change(first, note="Call them")["name"] == "Regulars"
-    second = next_after(first)
+    second = later()
     assert named(second) == ("Regulars", "Call them")
     change(second, name="Lapsed", note=None)
-    assert named(next_after(second)) == ("Lapsed", None)
+    assert named(later()) == ("Lapsed", None)
     assert named(first) == ("Regulars", "Call them")
     assert api.read(f"/sessions/{session_id}")["best"]["clusters"][0]["name"] == "Lapsed"
     refused(api.patch(f"/clusterings/{first}/clusters/77", json={"name": "x"}), 404)

@@ -16,7 +16,7 @@ ADMINISTRATIVE = {"serve", "worker", "migrate", "token"}
 # Each command, with something that it prints for a person and a key of its JSON.
 TOUR = [
     ("demo", "clustune rate", "session_id"),
-    ("fit table.csv --label segment --budget 10", "Weights: ", "weights"),
+    ("fit table.csv --label segment --budget 10", "Influence (", "weights"),
     ("upload table.csv --name NAME", "120 rows, 6 columns", "row_count"),
     ("datasets", "NAME", "row_count"),
     ("datasets NAME", "channel  category", "columns"),
@@ -30,6 +30,9 @@ TOUR = [
     ("share dataset NAME", "with everyone to view, through", "owner"),
     ("name NAME 0 Thrifty", "now Thrifty", "name"),
     ("show NAME", "Thrifty", "clusters"),
+    ("profile NAME", "of total", "influence"),
+    ("why NAME 5", "the border with", "margin"),
+    ("stability NAME", "Thrifty", "resamples"),
     ("verdict NAME", "equal weights", "result"),
     ("evaluate NAME --label segment --folds 2 --budget 5", "equal_weights", "report"),
     ("export NAME -o rows.xlsx", "Wrote rows.xlsx", "path"),

@@ -13,7 +13,8 @@ def test_clusters_are_named_browsed_and_downloaded(analyst, api):
     best = session["best"]
     analyst.open(f"/sessions/{session['id']}")
     expect(analyst.page.locator(".scatter .cloud")).to_have_count(3)
-    expect(analyst.card("Weights")).to_contain_text(max(best["weights"], key=best["weights"].get))
+    strongest = next(iter(api.read(f"/clusterings/{best['id']}/influence")["columns"]))
+    expect(analyst.card("Influence").locator("li").first).to_contain_text(strongest)
 
     analyst.button("Cluster 1").click()
     expect(analyst.field("Name")).to_have_value("Cluster 1")
@@ -48,12 +49,32 @@ def test_a_new_file_is_assigned(analyst, api):
 
     rows = customers(30, seed=1)
     rows[4] |= {"spend": 1e6, "visits": 1e6, "channel": "drone"}
+    rows[10:20] = [row | {"spend": None} for row in rows[10:20]]
     expected = ok(api.post(f"/clusterings/{session['best']['id']}/predict", json={"rows": rows}))
     analyst.choose(as_file(rows))
     analyst.sees("30 rows assigned")
     analyst.sees("1 row with a new value in “channel”, placed by the other columns: 5")
     analyst.sees("far from every cluster")
+    analyst.sees("'spend' is blank in 33% of the new rows")
+    analyst.sees("10 rows with a blank in “spend”: 11; 12")
     counts = [str(expected["clusters"].count(cluster)) for cluster in range(3)]
     expect(analyst.rows("New rows by cluster").locator("td:nth-child(2)")).to_have_text(counts)
     saved = csv_rows(analyst.download("Download", "CSV"))
     assert [int(row["cluster"]) for row in saved] == expected["clusters"]
+
+
+def test_columns_rows_and_stability_are_explained(analyst, api):
+    session = api.search(api.upload(), columns=["spend", "visits"])
+    path = f"/clusterings/{session['best']['id']}"
+    analyst.open(f"/sessions/{session['id']}")
+    expect(analyst.rows("Every column")).to_contain_text(["Share", "age", "segment"])
+    analyst.field("Figure").select_option("total")
+    ages = analyst.rows("Every column").filter(has_text="age")
+    expect(ages).to_contain_text("not used")
+    expect(ages).to_contain_text(f"{sum(row['age'] for row in customers()):,}")
+    trust = [f"{each['jaccard']:.2f}" for each in api.read(f"{path}/stability")["clusters"]]
+    expect(analyst.card("Stability").locator("li")).to_contain_text(trust)
+    row = api.read(f"{path}/clusters/0/rows", order="distance")["rows"][0]["row"]
+    analyst.button(f"Why is row {row + 1} here?").click()
+    analyst.sees(api.read(f"{path}/rows/{row}")["summary"])
+    expect(analyst.rows("Reasons")).to_have_count(2)

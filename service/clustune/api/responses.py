@@ -1,6 +1,8 @@
 """Answers too large to go through pydantic."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 import orjson
@@ -8,7 +10,10 @@ from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 from clustune.ops.results.exports import Download
+from clustune.schemas.predictions import NOTES_HEADER
 from clustune.tables.write.export import MEDIA_TYPES
+
+_MOST_HEADER_BYTES = 3_000
 
 FILES: dict[int | str, dict[str, Any]] = {
     200: {"content": {kind.partition(";")[0]: {} for kind in MEDIA_TYPES.values()}}
@@ -29,8 +34,15 @@ def json_file(stem: str, content: bytes) -> Response:
 
 def attachment(download: Download) -> Response:
     disposition = f'attachment; filename="{download.stem}.{download.format}"'
-    return StreamingResponse(
-        download.content,
-        media_type=MEDIA_TYPES[download.format],
-        headers={"Content-Disposition": disposition},
-    )
+    headers = {"Content-Disposition": disposition}
+    if download.notes:
+        headers[NOTES_HEADER] = _fitted(download.notes)
+    return StreamingResponse(download.content, 200, headers, MEDIA_TYPES[download.format])
+
+
+def _fitted(notes: Sequence[str]) -> str:
+    """As JSON in ASCII, and short enough for a proxy to pass on."""
+    lengths = accumulate(len(json.dumps(note)) + 2 for note in notes)
+    kept = sum(length <= _MOST_HEADER_BYTES for length in lengths)
+    more = f"Notes left out: {len(notes) - kept:,}. Predict without a download to see all."
+    return json.dumps([*notes[:kept], more] if kept < len(notes) else notes)

@@ -6,7 +6,17 @@ from collections.abc import Sequence
 
 import typer
 
-from clustune.cli import admin, datasets, judging, offline, process, results, sessions, sharing
+from clustune.cli import (
+    admin,
+    datasets,
+    insights,
+    judging,
+    offline,
+    process,
+    results,
+    sessions,
+    sharing,
+)
 from clustune.cli.terminal import plain
 from clustune.errors import AmbiguousInputError, ClustuneError
 
@@ -18,7 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (offline, datasets, sessions, results, judging, sharing, admin):
+for module in (offline, datasets, sessions, results, insights, judging, sharing, admin):
     app.add_typer(module.commands)
 app.add_typer(admin.token_commands, name="token")
 

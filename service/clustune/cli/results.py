@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
@@ -21,7 +21,7 @@ from clustune.cli.options import (
     given,
 )
 from clustune.cli.streams import STANDARD, check_apart, file_out, table_in
-from clustune.cli.terminal import print_json, report
+from clustune.cli.terminal import aside, print_json, report
 from clustune.errors import InvalidInputError
 
 commands = Typer()
@@ -30,7 +30,7 @@ commands = Typer()
 @commands.command()
 @gathering
 def show(client: Server, clustering: ClusteringRef, as_json: AsJson = False) -> None:
-    """Explain a clustering: its weights and its clusters."""
+    """Explain a clustering: what drives it, and its clusters."""
     report(client.clustering(finding.clustering(client, clustering)), as_json, views.clustering)
 
 
@@ -119,8 +119,8 @@ def predict(
         raise InvalidInputError("A model holds no rows, so --1nn needs a session on a server.")
     check_apart(file, model, output)
     chosen, data = format_of(output, file_format), table_in(file)
-    assign: Callable[..., object]
-    write: Callable[..., None]
+    assign: Callable[..., Any]
+    write: Callable[..., list[str]]
     if model:
         from clustune.model import Model
 
@@ -131,7 +131,9 @@ def predict(
         reading["classifier"] = "1nn" if nearest_row else "ncc"
         assign, write = partial(client.predict, found), partial(client.export_predictions, found)
     if as_json and output is None:
-        return print_json(assign(data, **reading))
+        aside().lines((predicted := assign(data, **reading)).notes, "Note: ")
+        return print_json(predicted)
     with file_out(output, chosen == "csv", as_json) as out:
-        write(data, out, chosen, **reading)
+        notes = write(data, out, chosen, **reading)
+    aside().lines(notes, "Note: ")
     return _report_file(output, chosen, as_json)

@@ -94,7 +94,10 @@ def clustering(screen: Screen, shown: Clustering) -> None:
 
 
 def clusters(screen: Screen, shown: Clustering) -> None:
-    """The weights, each cluster in words, and the columns in which the clusters differ most."""
+    """What drives it, each cluster in words, and the columns in which the clusters differ most."""
+    driving = sorted(((c.influence, c.name) for c in shown.columns if c.influence), reverse=True)
+    moved = ", ".join(f"{name} {share:.0%}" for share, name in driving[:_LISTED_WEIGHTS])
+    screen.line(f"Influence (rows that move when a column is shuffled): {moved or 'none'}")
     weights = sorted(shown.weights.items(), key=lambda pair: -pair[1])
     heavy = [pair for pair in weights[:_LISTED_WEIGHTS] if pair[1] >= _SMALLEST_WEIGHT]
     listed = [f"{name} {weight:.0%}" for name, weight in heavy]

@@ -1,11 +1,13 @@
 """Calls on clusterings. Given a session, each waits for it and takes its best clustering."""
 
+import json
 from collections.abc import Sequence
 from typing import Literal, TypedDict, Unpack
 
 from clustune.client.connection import Ref, id_of, route
 from clustune.client.options import Querying
 from clustune.client.sessions import SessionCalls
+from clustune.engine.base.findings import ColumnProfile
 from clustune.errors import ConflictError, NotFoundError
 from clustune.files import Target, check_apart, format_of
 from clustune.schemas.clusterings import (
@@ -15,7 +17,8 @@ from clustune.schemas.clusterings import (
     ClusterRows,
     ClusterSummary,
 )
-from clustune.schemas.predictions import Classifier, Prediction, RankedRow, Ranking
+from clustune.schemas.explanations import Influence, RowExplanation, Stability
+from clustune.schemas.predictions import NOTES_HEADER, Classifier, Prediction, RankedRow, Ranking
 from clustune.schemas.sessions import Session
 from clustune.schemas.tables import ExportFormat
 from clustune.sources import Data, Reading
@@ -58,10 +61,26 @@ class ClusteringCalls(SessionCalls):
         path = f"{self._under(clustering)}/clusters/{cluster:d}/rows"
         return self._get(ClusterRows, path, order=order, offset=offset, limit=limit).rows
 
+    def profiles(self, clustering: Ref) -> list[ColumnProfile]:
+        """Of every column of the table, whether it was clustered by or not."""
+        return list(self._every(ColumnProfile, f"{self._under(clustering)}/columns"))
+
+    def influence(self, clustering: Ref) -> dict[str, float]:
+        """The share of rows that move when a column alone is shuffled, largest first."""
+        return self._get(Influence, f"{self._under(clustering)}/influence").columns
+
+    def explain_row(self, clustering: Ref, row: int) -> RowExplanation:
+        """Why a row, counted from 0, is in its cluster, and how near it is to the next."""
+        return self._get(RowExplanation, f"{self._under(clustering)}/rows/{row:d}")
+
+    def stability(self, clustering: Ref) -> Stability:
+        """How well each cluster comes back on resampled rows."""
+        return self._get(Stability, f"{self._under(clustering)}/stability")
+
     def name_cluster(
         self, clustering: Ref, cluster: int, **naming: Unpack[Naming]
     ) -> ClusterSummary:
-        """The name and the note follow the cluster to the session's later clusterings."""
+        """The name and the note follow the cluster's rows to the session's later clusterings."""
         path = f"{self._under(clustering)}/clusters/{cluster:d}"
         return self._write(ClusterSummary, path, naming, "PATCH")
 
@@ -84,15 +103,17 @@ class ClusteringCalls(SessionCalls):
         file_format: ExportFormat | None = None,
         classifier: Classifier = "ncc",
         **reading: Unpack[Reading],
-    ) -> None:
-        """Write new rows as they came, with what `predict` finds beside them."""
+    ) -> list[str]:
+        """Write new rows as they came, with what `predict` finds beside them. Returns its notes."""
         check_apart(data, to)
         query: dict[str, object] = {
             "classifier": classifier,
             "download": format_of(to, file_format),
         }
         path = f"{self._under(clustering)}/predict"
-        self._save(self._send_table(path, data, reading, query, stream=True), to)
+        response = self._send_table(path, data, reading, query, stream=True)
+        self._save(response, to)
+        return list(json.loads(response.headers.get(NOTES_HEADER, "[]")))
 
     def rank(
         self,

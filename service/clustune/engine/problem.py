@@ -88,7 +88,10 @@ class Problem:
         ]
         if not options.k and not classes:
             k, k_source = _natural_k(points, options)
-            notes.append(f"No k was given: {k} {_REASONS[k_source]}. Answers may favour another.")
+            notes.append(
+                f"No k was given, so the search starts at {k}, which {_REASONS[k_source]} under "
+                "equal weights. Answers can lead to another number of clusters."
+            )
         if options.clusterer == "split_merge" or options.threshold or options.neighbours:
             notes.append(_own_k_note(points, options, k))
         definition = Definition(

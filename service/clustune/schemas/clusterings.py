@@ -5,14 +5,12 @@ from typing import Annotated
 
 from pydantic import Field
 
+from clustune.engine.base.findings import ColumnProfile, Indices, View
 from clustune.schemas.common import Body, Name, Reply
 from clustune.schemas.explanations import (
     BorderlineRow,
-    ColumnProfile,
     Comparison,
     ExampleRow,
-    Indices,
-    View,
 )
 from clustune.schemas.predictions import RankedRow
 
@@ -56,7 +54,7 @@ class Cluster(ClusterSummary):
 class Clustering(ClusteringEntry):
     clusters: list[Cluster]  # type: ignore[assignment]
     columns: list[ColumnProfile]
-    """Those that separate the clusters most come first. A wide table's others are left out."""
+    """Those that separate the clusters most come first. `/columns` has all of the table's."""
     label: ColumnProfile | None
     """The classes that each cluster holds, if the session has a label."""
     view: View

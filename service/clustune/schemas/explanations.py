@@ -1,7 +1,11 @@
-"""What makes a clustering judgeable, in the table's own names and units."""
+"""What makes a clustering judgeable, in the table's own names and units.
+
+What the engine finds is defined once, in `engine/base/findings.py`. This adds the table's values.
+"""
 
 from typing import Any, Literal
 
+from clustune.engine.base.findings import Differences
 from clustune.schemas.common import Reply
 
 
@@ -17,102 +21,57 @@ class BorderlineRow(ExampleRow):
     """The other cluster that the row is nearest to."""
 
 
-class LevelShare(Reply):
-    level: str | None
-    """Null stands for a missing value."""
-    share: float
-    overall_share: float
-
-
-class Cell(Reply):
-    """One group of rows in one column. Dates are ISO 8601 text; a category has only `levels`."""
-
-    text: str
-    """The median, or the leading level with its share."""
-    effect: float
-    """How far the group lies above or below all rows, in standard deviations of all rows."""
-    missing_share: float
-    mean: float | str | None
-    lower_quartile: float | str | None
-    median: float | str | None
-    upper_quartile: float | str | None
-    levels: list[LevelShare]
-
-
-class ColumnProfile(Reply):
-    name: str
-    kind: Literal["number", "date", "category"]
-    weight: float
-    separation: float
-    """The share of the column's variance that lies between the clusters."""
-    overall: Cell
-    clusters: list[Cell]
-    """In the order of the clustering's `clusters`."""
-
-
-class Axis(Reply):
-    explained: float
-    """Its share of the sample's variance."""
-    columns: list[str]
-    """What it is mostly made of."""
-
-
-class Landmark(Reply):
-    cluster: int
-    x: float
-    y: float
-
-
-class View(Reply):
-    """Principal components under the learned distance, on a sample that keeps small clusters.
-    `rows`, `clusters`, `x` and `y` have one entry for each sampled row."""
-
-    rows: list[int]
-    clusters: list[int]
-    x: list[float]
-    y: list[float]
-    centres: list[Landmark]
-    axes: list[Axis]
-
-
-class Indices(Reply):
-    """Under the clustering's own distance. The last three need a label."""
-
-    squared_error: float
-    silhouette: float | None
-    silhouette_rows: int
-    davies_bouldin: float | None
-    calinski_harabasz: float | None
-    adjusted_rand_index: float | None
-    normalized_mutual_information: float | None
-    purity: float | None
-
-
-class Match(Reply):
-    before: int
-    after: int
-
-
-class Flow(Match):
-    """The rows that two clusters share. They have moved unless the clusters are a match."""
-
-    rows: int
-    moved: bool
-
-
-class WeightChange(Reply):
-    column: str
-    before: float
-    after: float
-
-
-class Comparison(Reply):
+class Comparison(Differences):
     """`before` is the clustering `against`, and `after` this one. Largest changes come first."""
 
     against: str
-    matches: list[Match]
-    moved_rows: int
-    moved_share: float
-    adjusted_rand_index: float
-    flows: list[Flow]
-    weight_changes: list[WeightChange]
+
+
+class Influence(Reply):
+    columns: dict[str, float]
+    """The share of rows that change cluster when that column alone is shuffled, largest first."""
+    weights: dict[str, float]
+    """Each column's weight, with its part of any feature that is made from it."""
+
+
+class Reason(Reply):
+    column: str
+    pull: float
+    """Its part in favouring the row's cluster over the next or, if negative, the next one."""
+    value: Any
+    """The row's, as it was read."""
+    in_cluster: str
+    """The cluster's median, or its most typical level."""
+    in_next: str
+
+
+class RowExplanation(Reply):
+    """Why one row of the table is in its cluster."""
+
+    row: int
+    cluster: int
+    next_cluster: int | None
+    """The one that most nearly took it. Null if there is no other."""
+    margin: float | None
+    """From 0, on the border with the next cluster, to 1, on its own centre."""
+    reasons: list[Reason]
+    """The columns that pull hardest either way, from most for its cluster to most against."""
+    summary: str
+
+
+class ClusterTrust(Reply):
+    id: int
+    name: str
+    jaccard: float | None
+    """Its mean overlap with the most similar cluster of each resample. Null if none drew it."""
+    verdict: Literal["stable", "doubtful", "dissolves", "too small to tell"]
+    """`stable` from 0.75, and `dissolves` up to 0.5."""
+
+
+class Stability(Reply):
+    """How well each cluster comes back when resampled rows are clustered under its distance."""
+
+    clusters: list[ClusterTrust]
+    resamples: int
+    rows: int
+    """In each resample."""

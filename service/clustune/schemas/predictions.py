@@ -8,6 +8,9 @@ from clustune.schemas.common import Body, ColumnName, Index, Reply
 
 Classifier = Literal["ncc", "1nn"]
 
+NOTES_HEADER = "Clustune-Notes"
+"""Where the answer is a file, this header has the `notes` as JSON."""
+
 
 class Prediction(Reply):
     """`clusters`, `distances`, `labels` and `far` have one entry for each row sent."""
@@ -16,11 +19,16 @@ class Prediction(Reply):
     distances: list[float]
     """To the centre of the row's cluster."""
     labels: list[str] | None = None
-    """Only where the session has a label."""
+    """From the `classifier`, so not always the main class of the row's cluster. Only where the
+    session has a label."""
     far: list[bool]
     """The row is far from every centre, or has a number far outside its column's range."""
     unseen: dict[str, list[int]]
     """By column, the rows (from 0) whose category is new. The other columns placed them."""
+    blank: dict[str, list[int]] = Field(default_factory=dict)
+    """By column that counts, the rows (from 0) that have no value in it."""
+    notes: list[str] = Field(default_factory=list)
+    """Sentences that name each such column that is far blanker than in training, or has shifted."""
     names: dict[int, str]
     """The clusters' names by id."""
 

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from clustune.engine.base.findings import ClusterCourse
 from clustune.schemas.common import Body, Count, Reply
 
 Origin = Literal["upload", "append", "replace", "retype"]
-Change = Literal["grew", "shrank", "drifted", "split", "merged", "new", "vanished"]
 
 
 class DatasetVersion(Reply):
@@ -27,31 +27,13 @@ class NewRefresh(Body):
     """By default k stays, unless groups of rows have plainly appeared, parted or run together."""
 
 
-class ColumnShift(Reply):
-    """A mean or a date before and after, or the level whose share moved most."""
-
-    column: str
-    level: str | None
-    before: float | str
-    after: float | str
-    """With a `level`, its share of the cluster's rows."""
-
-
-class ClusterReport(Reply):
-    id: int
+class ClusterReport(ClusterCourse):
     name: str
-    changes: list[Change]
-    """Empty if it is as it was. `grew` and `shrank` are about its share of the table."""
-    size_before: int
-    size_after: int
+    """As it is called now."""
     share_before: float
     share_after: float
-    drift: float | None
-    """How far its centre moved, in units of its rows' mean distance from it."""
-    shifts: list[ColumnShift]
-    """For a cluster that drifted, the columns that account for most of it."""
-    related: list[int]
-    """The clusters that it split into or from, or merged with."""
+    steady: bool
+    """It has no `changes`, and its share of the table is about what it was."""
     summary: str
 
 

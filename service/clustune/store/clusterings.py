@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from clustune.store import database
 from clustune.store.database import Connection, Row, by_dialect
-from clustune.store.schema import Now, cluster_names, clusterings, problems, versions
+from clustune.store.schema import Now, cluster_names, clusterings, problems, refreshes, versions
 
 _this = clusterings.c.id == sa.bindparam("clustering")
 _VIEW = sa.select(
@@ -19,7 +19,15 @@ _VIEW = sa.select(
 _FIND = _VIEW.where(_this)
 _DATA = sa.select(clusterings.c.data).where(_this)
 _ADD = by_dialect(lambda insert: insert(clusterings).on_conflict_do_nothing())
-_NAMES = cluster_names.select().order_by(cluster_names.c.slice, cluster_names.c.created_at)
+_NAMES = (
+    sa.select(cluster_names, versions.c.number.label("version"))
+    .select_from(
+        cluster_names.join(clusterings)
+        .join(problems, problems.c.id == clusterings.c.problem_id)
+        .join(versions)
+    )
+    .order_by(cluster_names.c.slice, cluster_names.c.created_at)
+)
 _NAMES_OF = _NAMES.where(cluster_names.c.session_id.in_(sa.bindparam("sessions", expanding=True)))
 _NAME = by_dialect(
     lambda insert: (statement := insert(cluster_names)).on_conflict_do_update(
@@ -66,3 +74,9 @@ def name_cluster(
         "slice": clustering.slice,
     }
     db.execute(_NAME(db), where | {"cluster": cluster, "name": name, "note": note})
+
+
+def refreshes_of(db: Connection, session_id: str) -> list[Row]:
+    """Oldest first."""
+    listed = refreshes.select().where(refreshes.c.session_id == session_id)
+    return list(db.execute(listed.order_by(refreshes.c.to_version)))

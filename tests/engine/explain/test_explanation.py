@@ -1,5 +1,4 @@
 import json
-from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -77,7 +76,7 @@ def test_descriptions_always_differ_and_all_is_json(k, sliced):
     clustering = partition(problem, np.arange(400) * k // 400 if sliced else np.arange(400) % k)
     result = explain(problem, clustering)
     assert len({each.description for each in result.clusters}) == k
-    json.dumps([asdict(result), asdict(view(problem, clustering))], allow_nan=False)
+    json.dumps([result, view(problem, clustering)], default=vars, allow_nan=False)
 
 
 def test_a_wide_table_shows_each_cluster_s_own_column():

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from clustune.engine.base.clustering import Clustering
-from clustune.engine.measures.compare import Flow, Match, WeightChange, compare, match_ids
+from clustune.engine.base.findings import Flow, Match, WeightChange
+from clustune.engine.measures.compare import compare, match_ids
 from clustune.errors import InvalidInputError
 
 
@@ -35,11 +36,13 @@ def test_a_comparison_spans_other_columns_and_another_k():
     before = made([0, 0, 0, 1, 1], [4, 9])
     after = made([1, 1, 2, 0, 0], weights=(0.8, 0.2))
     result = compare(before, ["a", "b"], after, ["b", "c"])
-    assert result.matches == [Match(4, 1), Match(9, 0)]
+    assert result.matches == [Match(before=4, after=1), Match(before=9, after=0)]
     assert (result.moved_rows, result.moved_share) == (1, 0.2)
-    assert [flow for flow in result.flows if flow.moved] == [Flow(4, 2, 1, True)]
+    assert [flow for flow in result.flows if flow.moved] == [
+        Flow(before=4, after=2, rows=1, moved=True)
+    ]
     assert [change.column for change in result.weight_changes] == ["a", "b", "c"]
-    assert result.weight_changes[0] == WeightChange("a", 0.5, 0.0)
+    assert result.weight_changes[0] == WeightChange(column="a", before=0.5, after=0.0)
 
 
 def test_other_rows_are_refused():

@@ -66,7 +66,7 @@ def test_a_drift_is_told_in_the_table_s_units():
     found = refreshed({A: 300, (33, 0): 200, C: 200}, 0)
     (shift,) = found.clusters[1].shifts
     assert (shift.column, round(shift.before), round(shift.after)) == ("x0", 30, 33)
-    assert worded(found, {})["clusters"][1]["summary"].startswith("Drifted: x0 went from ")
+    assert worded(found, {})["clusters"][1].summary.startswith("Drifted: x0 went from ")
 
 
 def test_a_set_k_joins_or_splits_under_the_old_ids():

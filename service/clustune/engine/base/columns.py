@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from clustune.engine.base.arrays import Floats, Ints, Rows
+import numpy as np
+
+from clustune.engine.base.arrays import Floats, Ints, Mask, Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +18,10 @@ class NumberColumn:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def blank(self) -> Mask:
+        return np.isnan(self.values)
 
     def take(self, rows: Rows) -> Self:
         return replace(self, values=self.values[rows])
@@ -31,6 +37,10 @@ class CategoryColumn:
 
     def __len__(self) -> int:
         return len(self.codes)
+
+    @property
+    def blank(self) -> Mask:
+        return self.codes < 0
 
     def take(self, rows: Rows) -> Self:
         return replace(self, codes=self.codes[rows])

@@ -1,6 +1,6 @@
 """From columns in the user's units to points, by rules fitted once and replayed on new rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import Literal, Self
 
@@ -54,7 +54,7 @@ class Space(BaseModel, frozen=True):
         categories = [c for c in features if isinstance(c, CategoryColumn)]
         most_levels = _most_levels(categories)
         return cls(
-            inputs={column.name: _kind(column) for column in columns},
+            inputs={column.name: column_kind(column) for column in columns},
             derivations=tuple(derivations),
             numbers=tuple(numbers.values()),
             categories=tuple(CategoryFeature.fit(column, most_levels) for column in categories),
@@ -75,6 +75,23 @@ class Space(BaseModel, frozen=True):
         """The features made from a column, which may itself be a derived one."""
         pairs = zip(self.names, self.sources, strict=True)
         return np.array([column == name or column in sources for name, sources in pairs])
+
+    def inputs_behind(self, features: Mask) -> list[str]:
+        """The user's columns that these features are made of."""
+        behind = {name for at in np.flatnonzero(features) for name in self.sources[at]}
+        return [name for name in self.inputs if name in behind]
+
+    def completed(self, columns: Sequence[Column], optional: Collection[str]) -> list[Column]:
+        """With a blank column for each of `optional` that is lacking."""
+        rows, given = len(columns[0]), {column.name for column in columns}
+        codes, values = np.full(rows, -1, np.int32), np.full(rows, np.nan)
+        return [*columns] + [
+            CategoryColumn(name, codes, ())
+            if self.inputs[name] == "category"
+            else NumberColumn(name, values, self.inputs[name] == "date")
+            for name in optional
+            if name not in given
+        ]
 
     def by_input(self, values: Floats) -> Floats:
         """Share out values [..., feature] among the user's columns, in the order of `inputs`."""
@@ -137,9 +154,8 @@ class Space(BaseModel, frozen=True):
             if isinstance(each, Branches):
                 masks[each.column] = np.any([masks.pop(name) for name in each.sources], axis=0)
             elif isinstance(each, Steps):
-                column = table[each.column]
-                assert isinstance(column, CategoryColumn)
-                masks[each.column] = np.isnan(each.derive(table)[0].values) & (column.codes >= 0)
+                masks[each.column] = np.isnan(each.derive(table)[0].values)
+        masks = {name: mask & ~table[name].blank for name, mask in masks.items() if name in table}
         return {name: mask for name, mask in masks.items() if mask.any()}
 
     def _match(self, columns: Sequence[Column]) -> list[Column]:
@@ -153,7 +169,7 @@ class Space(BaseModel, frozen=True):
         return [given[key] for key in wanted]
 
 
-def _kind(column: Column) -> Kind:
+def column_kind(column: Column) -> Kind:
     if isinstance(column, CategoryColumn):
         return "category"
     return "date" if column.is_date else "number"

@@ -1,25 +1,23 @@
 """What an analyst needs to judge a clustering at a glance, in the table's own names and units."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from clustune.engine.base.arrays import Floats, Rows
+from clustune.engine.base.arrays import Rows
 from clustune.engine.base.clustering import Clustering
-from clustune.engine.base.columns import NumberColumn
-from clustune.engine.base.nodes import relabelled
-from clustune.engine.base.sampling import stratified_sample
+from clustune.engine.base.findings import ColumnProfile
+from clustune.engine.explain.borders import borders
 from clustune.engine.explain.descriptions import describe
-from clustune.engine.explain.profiles import ColumnProfile, Groups, category_profile, number_profile
-from clustune.engine.kernels.distance import distances
+from clustune.engine.explain.drivers import influence
+from clustune.engine.explain.profiles import Groups, profile_of
+from clustune.engine.kernels.distance import own_distances
 from clustune.engine.measures.validity import feature_totals, slot_weights
 from clustune.engine.problem import Problem
 
 SHOWN_COLUMNS = 24
 MOST_COLUMNS = 60
 SHOWN_ROWS = 3
-SAMPLED_ROWS = 10_000
-SAMPLED_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -56,56 +54,32 @@ class Explanation:
 
 def explain(problem: Problem, clustering: Clustering) -> Explanation:
     """Sizes, means and shares are exact. On a large table, quartiles and rows come of a sample."""
-    clustering = _in_id_order(clustering)
-    assignments, sizes = clustering.assignments, clustering.sizes
-    rng, rows = np.random.default_rng(0), len(assignments)
-    size = min(SAMPLED_ROWS, max(SAMPLED_CELLS // problem.points.feature_count, 1_000))
-    sample = stratified_sample(assignments, size, rng, floor=500)
-    places = [np.flatnonzero(assignments[sample] == cluster) for cluster in range(clustering.k)]
-    everyone = np.sort(rng.choice(rows, min(rows, SAMPLED_ROWS), replace=False))
-    groups = Groups(assignments, sizes, [*(sample[own] for own in places), everyone])
+    groups, ids = Groups.of(clustering), np.sort(clustering.ids).tolist()
+    table, sample = {column.name: column for column in problem.columns}, groups.sample
     profiles = _profiles(problem, clustering, groups)
-    shares, ids = (sizes / rows).tolist(), clustering.ids.tolist()
-    away = distances(
-        problem.points.take(sample).shaped(clustering.shapes),
-        clustering.weights,
-        clustering.centres,
-        clustering.p,
-    )
+    shares = groups.sizes / len(groups.assignments)
+    columns = [table[profile.name].take(sample) for profile in profiles]
+    descriptions = describe(profiles, columns, groups.assignments[sample], shares)
+    examples = _telling_rows(problem, clustering, sample)
     summaries = [
-        ClusterSummary(
-            ids[cluster],
-            int(sizes[cluster]),
-            shares[cluster],
-            *description,
-            *_telling_rows(sample[own], away[:, own].astype(np.float64), cluster, ids),
-        )
-        for cluster, (own, description) in enumerate(
-            zip(places, describe(profiles, shares), strict=True)
+        ClusterSummary(cluster, size, share, *description, *examples[cluster])
+        for cluster, size, share, description in zip(
+            ids, groups.sizes.tolist(), shares.tolist(), descriptions, strict=True
         )
     ]
-    label = None if problem.label is None else category_profile(problem.label, 0.0, groups)
+    label = None if problem.label is None else profile_of(problem.label, groups)
     return Explanation(summaries, profiles, label)
-
-
-def _in_id_order(clustering: Clustering) -> Clustering:
-    order = np.argsort(clustering.ids)
-    assignments = np.argsort(order).astype(np.int32)[clustering.assignments]
-    centres, ids = clustering.centres[order], clustering.ids[order]
-    nodes = relabelled(clustering.nodes, np.argsort(order))
-    return replace(clustering, centres=centres, assignments=assignments, ids=ids, nodes=nodes)
 
 
 def _profiles(problem: Problem, clustering: Clustering, groups: Groups) -> list[ColumnProfile]:
     names, table = list(problem.space.inputs), {column.name: column for column in problem.columns}
-    weights = problem.space.by_input(clustering.weights).tolist()
+    weights = dict(zip(names, problem.space.by_input(clustering.weights).tolist(), strict=True))
+    shown = [names[at] for at in _shown_columns(problem, clustering)]
     profiles = [
-        number_profile(column, weights[at], groups)
-        if isinstance(column := table[names[at]], NumberColumn)
-        else category_profile(column, weights[at], groups)
-        for at in _shown_columns(problem, clustering)
+        profile_of(table[name], groups, weights[name], share)
+        for name, share in influence(problem, clustering, shown).items()
     ]
-    return sorted(profiles, key=lambda profile: -profile.separation * (profile.weight + 1e-3))
+    return sorted(profiles, key=lambda each: -each.separation * ((each.influence or 0) + 0.01))
 
 
 def _shown_columns(problem: Problem, clustering: Clustering) -> list[int]:
@@ -123,15 +97,21 @@ def _shown_columns(problem: Problem, clustering: Clustering) -> list[int]:
 
 
 def _telling_rows(
-    rows: Rows, away: Floats, cluster: int, ids: list[int]
-) -> tuple[list[int], list[Borderline]]:
-    """A cluster's rows that are nearest its centre, and those that another centre nearly took."""
-    own = away[cluster].copy()
-    typical = np.argsort(own, kind="stable")[:SHOWN_ROWS]
-    if len(ids) == 1:
-        return rows[typical].tolist(), []
-    away[cluster] = np.inf
-    doubt = own / np.maximum(away.min(axis=0), 1e-30)
-    doubtful = np.argsort(-doubt, kind="stable")[:SHOWN_ROWS]
-    borderline = [Borderline(int(rows[at]), ids[away[:, at].argmin()]) for at in doubtful]
-    return rows[typical].tolist(), borderline
+    problem: Problem, clustering: Clustering, sample: Rows
+) -> dict[int, tuple[list[int], list[Borderline]]]:
+    """By id: a cluster's rows that are nearest its centre, and those that another nearly took."""
+    points, own, ids = problem.points.take(sample), clustering.assignments[sample], clustering.ids
+    shaped = points.shaped(clustering.shapes)
+    away = own_distances(shaped, clustering.weights, clustering.centres, own, clustering.p)
+    margins, rivals, _ = borders(clustering.tree, points, own)
+    examples = {}
+    for position, cluster in enumerate(ids.tolist()):
+        members = np.flatnonzero(own == position)
+        typical, doubtful = (
+            members[np.argsort(by[members], kind="stable")[:SHOWN_ROWS]] for by in (away, margins)
+        )
+        borderline = [
+            Borderline(int(sample[at]), int(ids[rivals[at]])) for at in doubtful if rivals[at] >= 0
+        ]
+        examples[cluster] = sample[typical].tolist(), borderline
+    return examples

@@ -1,72 +1,72 @@
 """Each cluster's values in one column, beside all rows' values, in the user's units."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints, Rows
-from clustune.engine.base.columns import CategoryColumn, NumberColumn
+from clustune.engine.base.clustering import Clustering
+from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn
 from clustune.engine.base.compiled import kernel
+from clustune.engine.base.findings import Cell, ColumnProfile, LevelShare
+from clustune.engine.base.sampling import stratified_sample
+from clustune.engine.base.spelling import is_whole_days, spelled
 from clustune.engine.encoding.features import LARGEST, NumberFeature
-from clustune.engine.encoding.space import Kind
+from clustune.engine.encoding.space import column_kind
 from clustune.engine.measures.rewards import contingency
 
 COUNTED_LEVELS = 200
 SHOWN_LEVELS = 4
-_EPOCH = datetime(1970, 1, 1)
-_DAY = 86_400
-_FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799
-
-
-@dataclass(frozen=True)
-class LevelShare:
-    level: str | None
-    """None stands for a missing value."""
-    share: float
-    overall_share: float
-
-
-@dataclass(frozen=True)
-class Cell:
-    """One group of rows in one column. Dates are ISO 8601 text; a category has only `levels`."""
-
-    text: str
-    """The median, or the leading level with its share."""
-    effect: float
-    """How far the group lies above or below all rows, in standard deviations of all rows."""
-    missing_share: float
-    mean: float | str | None = None
-    lower_quartile: float | str | None = None
-    median: float | str | None = None
-    upper_quartile: float | str | None = None
-    levels: tuple[LevelShare, ...] = ()
-    """The level that is most typical of the group, then the commonest."""
-
-
-@dataclass(frozen=True)
-class ColumnProfile:
-    name: str
-    kind: Kind
-    weight: float
-    separation: float
-    """The share of the column's variance that lies between the clusters."""
-    overall: Cell
-    clusters: list[Cell]
+SAMPLED_ROWS = 10_000
+SAMPLED_CELLS = 2_000_000
+ROWS_A_CLUSTER = 500
+_FIGURES = "mean", "lower_quartile", "median", "upper_quartile"
 
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """The clusters, with the rows from which quartiles are taken."""
+    """The clusters in the order of their ids, with the rows from which quartiles are taken."""
 
     assignments: Ints
     sizes: Ints
+    sample: Rows
+    """Some rows of every cluster."""
     samples: list[Rows]
-    """One for each cluster, then one for all rows."""
+    """Those of each cluster, then a plain sample of all rows."""
+
+    @classmethod
+    def of(cls, clustering: Clustering) -> Self:
+        order = np.argsort(clustering.ids)
+        assignments = np.argsort(order).astype(np.int32)[clustering.assignments]
+        rng, rows = np.random.default_rng(0), len(assignments)
+        size = min(SAMPLED_ROWS, max(SAMPLED_CELLS // len(clustering.weights), 1_000))
+        sample = stratified_sample(assignments, size, rng, ROWS_A_CLUSTER)
+        own = [sample[assignments[sample] == cluster] for cluster in range(clustering.k)]
+        everyone = np.sort(rng.choice(rows, min(rows, SAMPLED_ROWS), replace=False))
+        return cls(assignments, clustering.sizes[order], sample, [*own, everyone])
 
 
-def number_profile(column: NumberColumn, weight: float, groups: Groups) -> ColumnProfile:
+def profile_of(
+    column: Column, groups: Groups, weight: float = 0.0, influence: float | None = None
+) -> ColumnProfile:
+    """Means, totals and shares are exact. On a large table, quartiles come of a sample."""
+    if isinstance(column, NumberColumn):
+        cells, separation = _number_cells(column, groups)
+    else:
+        cells, separation = _category_cells(column, groups)
+    return ColumnProfile(
+        name=column.name,
+        kind=column_kind(column),
+        weight=weight,
+        influence=influence,
+        separation=min(separation, 1.0),
+        overall=cells[-1],
+        clusters=cells[:-1],
+    )
+
+
+def _number_cells(column: NumberColumn, groups: Groups) -> tuple[list[Cell], float]:
     sampled = [column.values[rows] for rows in groups.samples]
     # Effects are measured as the distance sees values, so that an outlier cannot swamp them.
     scaled = NumberFeature.fit(NumberColumn(column.name, sampled[-1])).scale(column.values)
@@ -78,22 +78,27 @@ def number_profile(column: NumberColumn, weight: float, groups: Groups) -> Colum
     effects = np.where(counts > 0, (scaled_totals / present - middle) / deviation, 0.0)
     means = np.clip(totals / present * len(column), -LARGEST, LARGEST)
     missing = 1 - counts / np.append(groups.sizes, len(column))
-    whole_days = column.is_date and not np.any(sampled[-1] % _DAY > 0)
+    whole_days = is_whole_days(NumberColumn(column.name, sampled[-1], column.is_date))
+    # Parts of a sum that cancel each other have no shares, and an index would mislead.
+    has_parts = bool(totals.min() >= 0 and totals[-1] > 0)
     cells = []
-    for values, mean, effect, share in zip(sampled, means, effects, missing, strict=True):
-        ordered = np.sort(values[~np.isnan(values)])
-        if not len(ordered):
-            cells.append(Cell("blank", 0.0, float(share)))
+    for at, values in enumerate(sampled):
+        cell: dict[str, Any] = {"effect": float(effects[at]), "missing_share": float(missing[at])}
+        if not column.is_date:
+            total = float(totals[at]) * len(column)
+            cell["total"] = float(f"{total:.13g}") if abs(total) < LARGEST / 2 else None
+            if has_parts:
+                cell["total_share"] = float(totals[at] / totals[-1])
+                cell["index"] = 100 * float(means[at] / means[-1]) if counts[at] else None
+        if not len(ordered := np.sort(values[~np.isnan(values)])):
+            cells.append(Cell(text="blank", **cell))
             continue
-        figures: list[Any] = [float(mean), *_quartiles(ordered)]
-        if column.is_date:
-            figures = [_date(seconds, whole_days) for seconds in figures]
         spread = float(ordered[-1]) - float(ordered[0])
-        text = figures[2] if column.is_date else _rounded(figures[2], spread)
-        cells.append(Cell(text, float(effect), float(share), *figures))
-    separation = min(float(counts[:-1] @ np.square(effects[:-1]) / present[-1]), 1.0)
-    kind: Kind = "date" if column.is_date else "number"
-    return ColumnProfile(column.name, kind, weight, separation, cells[-1], cells[:-1])
+        figures = dict(zip(_FIGURES, [float(means[at]), *_quartiles(ordered)], strict=True))
+        for name, figure in figures.items():
+            cell[name] = spelled(column, figure, spread, whole_days) if column.is_date else figure
+        cells.append(Cell(text=spelled(column, figures["median"], spread, whole_days), **cell))
+    return cells, float(counts[:-1] @ np.square(effects[:-1]) / present[-1])
 
 
 @kernel
@@ -120,25 +125,7 @@ def _quartiles(ordered: Floats) -> list[float]:
     ]
 
 
-def _date(seconds: float, whole_days: bool) -> str:
-    # Databases use the last second of 9999 for "never", and a mean of those can round past it.
-    moment = _EPOCH + timedelta(seconds=min(max(round(seconds), _FIRST_SECOND), _LAST_SECOND))
-    return moment.date().isoformat() if whole_days else moment.isoformat()
-
-
-def _rounded(value: float, spread: float) -> str:
-    """Three digits, and more if the values differ only after those."""
-    if not 1e-4 <= abs(value) < 1e15:
-        return f"{value:.3g}"
-    decimals = 2 - int(np.floor(np.log10(min(abs(value), spread or abs(value)))))
-    return (
-        f"{value:,.{max(decimals, 1)}f}".rstrip("0").rstrip(".")
-        if decimals > 0
-        else f"{value:,.0f}"
-    )
-
-
-def category_profile(column: CategoryColumn, weight: float, groups: Groups) -> ColumnProfile:
+def _category_cells(column: CategoryColumn, groups: Groups) -> tuple[list[Cell], float]:
     codes, levels = _commonest(column)
     counts = contingency(groups.assignments, len(groups.sizes), codes, len(levels))
     counts = np.vstack([counts, counts.sum(axis=0)])
@@ -148,7 +135,7 @@ def category_profile(column: CategoryColumn, weight: float, groups: Groups) -> C
     excess = shares - overall
     cells = []
     for own, gains in zip(shares, excess, strict=True):
-        commonest = np.argsort(-own, kind="stable")[:SHOWN_LEVELS].tolist()
+        commonest = np.lexsort((-overall, -own))[:SHOWN_LEVELS].tolist()
         lead = int(gains.argmax()) if gains.max() > 0.05 else commonest[0]
         shown = [lead, *(at for at in commonest if at != lead and own[at])][:SHOWN_LEVELS]
         cells.append(
@@ -156,14 +143,15 @@ def category_profile(column: CategoryColumn, weight: float, groups: Groups) -> C
                 text=f"{level_name(levels[lead])} ({own[lead]:.0%})",
                 effect=float(gains[lead] / np.sqrt(max(variances[lead], 1e-12))),
                 missing_share=float(own[0]),
-                levels=tuple(
-                    LevelShare(levels[i], float(own[i]), float(overall[i])) for i in shown
-                ),
+                levels=[
+                    LevelShare(level=levels[i], share=own[i], overall_share=overall[i])
+                    for i in shown
+                ],
+                index=100 * own[lead] / overall[lead] if overall[lead] else None,
             )
         )
     between = groups.sizes @ np.square(excess[:-1]).sum(axis=1) / len(column)
-    separation = min(float(between / max(variances.sum(), 1e-12)), 1.0)
-    return ColumnProfile(column.name, "category", weight, separation, cells[-1], cells[:-1])
+    return cells, float(between / max(variances.sum(), 1e-12))
 
 
 def level_name(level: str | None) -> str:

@@ -1,11 +1,10 @@
 """A two-dimensional picture of a clustering: principal components under its own weights."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Rows
 from clustune.engine.base.clustering import Clustering
+from clustune.engine.base.findings import Axis, Landmark, View
 from clustune.engine.base.sampling import stratified_sample
 from clustune.engine.encoding.representations import principal_axes
 from clustune.engine.kernels.points import Points
@@ -16,33 +15,6 @@ VIEW_ROWS = 1_000
 MOST_DIMENSIONS = 200
 NAMED_COLUMNS = 3
 DECIMALS = 4
-
-
-@dataclass(frozen=True)
-class Axis:
-    explained: float
-    """Its share of the sample's variance."""
-    columns: list[str]
-    """The features that it is mostly made of."""
-
-
-@dataclass(frozen=True)
-class Landmark:
-    cluster: int
-    x: float
-    y: float
-
-
-@dataclass(frozen=True)
-class View:
-    """One entry of `rows`, `clusters`, `x` and `y` for each sampled row, within −1 to 1."""
-
-    rows: list[int]
-    clusters: list[int]
-    x: list[float]
-    y: list[float]
-    centres: list[Landmark]
-    axes: list[Axis]
 
 
 def view(problem: Problem, clustering: Clustering, size: int = VIEW_ROWS) -> View:
@@ -64,14 +36,19 @@ def view(problem: Problem, clustering: Clustering, size: int = VIEW_ROWS) -> Vie
         parts = np.bincount(feature_of, np.square(axis))
         main = [at for at in np.argsort(-parts)[:NAMED_COLUMNS] if parts[at] > parts.max() / 10]
         explained = min(float(spread / (variance or 1)), 1.0)
-        described.append(Axis(explained, [problem.space.names[at] for at in main]))
+        described.append(
+            Axis(explained=explained, columns=[problem.space.names[at] for at in main])
+        )
     count, ids = len(rows), clustering.ids
     return View(
         rows=rows.tolist(),
         clusters=ids[clustering.assignments[rows]].tolist(),
         x=x[:count],
         y=y[:count],
-        centres=[Landmark(*at) for at in zip(ids.tolist(), x[count:], y[count:], strict=True)],
+        centres=[
+            Landmark(cluster=cluster, x=across, y=up)
+            for cluster, across, up in zip(ids.tolist(), x[count:], y[count:], strict=True)
+        ],
         axes=described,
     )
 

@@ -9,6 +9,7 @@ from clustune.engine.base.options import Plan
 from clustune.engine.base.sampling import stratified_sample
 from clustune.engine.heldout.evaluation import Contender, CrossValidation, Trial
 from clustune.engine.heldout.folds import Fold
+from clustune.engine.measures.overlap import jaccards
 from clustune.engine.measures.rewards import contingency
 from clustune.engine.measures.validity import adjusted_rand_index
 from clustune.engine.predict.model import Model
@@ -70,12 +71,11 @@ class Audit(CrossValidation):
         model = Model.of(fold.problem, found, classify=False)
         again = model.assign(model.space.encode(self._probe))
         shared = contingency(self._probe_assignments, self.clustering.k, again, found.k)
-        either = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
         return Trial(
             contender=contender,
             scores=fold.gains(found, model),
             agreement=adjusted_rand_index(shared),
-            cluster_agreements=(shared / np.maximum(either, 1)).max(axis=1).tolist(),
+            cluster_agreements=jaccards(shared).max(axis=1).tolist(),
         )
 
     def verdict(self) -> Verdict:
@@ -88,8 +88,8 @@ class Audit(CrossValidation):
         better = ahead and difference.outcome == "better"
         searched = self.result(strategy, "searched_gain").mean
         stability = float(np.mean([trial.agreement or 0.0 for trial in trials]))
-        jaccards = np.mean([trial.cluster_agreements for trial in trials], axis=0).tolist()
-        clusters = sorted(zip(self.clustering.ids.tolist(), jaccards, strict=True))
+        overlaps = np.mean([trial.cluster_agreements for trial in trials], axis=0).tolist()
+        clusters = sorted(zip(self.clustering.ids.tolist(), overlaps, strict=True))
         figures = (
             f"On rows that the search never saw, the gain is {max(learned.mean, 0):.2f}, against "
             f"{max(equal.mean, 0):.2f} with equal weights and {searched:.2f} on the searched rows."

@@ -1,53 +1,17 @@
 """Two clusterings of the same rows, side by side."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from clustune.engine.base.arrays import Floats
 from clustune.engine.base.clustering import Clustering
+from clustune.engine.base.findings import Differences, Flow, Match, WeightChange
 from clustune.engine.measures.rewards import contingency
 from clustune.engine.measures.validity import adjusted_rand_index
 from clustune.errors import InvalidInputError
-
-
-@dataclass(frozen=True)
-class Match:
-    """Two clusters that count as the same one."""
-
-    before: int
-    after: int
-
-
-@dataclass(frozen=True)
-class Flow:
-    """The rows that two clusters share. They have moved unless the clusters are a match."""
-
-    before: int
-    after: int
-    rows: int
-    moved: bool
-
-
-@dataclass(frozen=True)
-class WeightChange:
-    column: str
-    before: float
-    after: float
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """Clusters go by their ids. Flows and weight changes come largest first."""
-
-    matches: list[Match]
-    moved_rows: int
-    moved_share: float
-    adjusted_rand_index: float
-    flows: list[Flow]
-    weight_changes: list[WeightChange]
 
 
 def match_ids(reference: Clustering, clustering: Clustering) -> Clustering:
@@ -65,7 +29,7 @@ def match_ids(reference: Clustering, clustering: Clustering) -> Clustering:
 
 def compare(
     before: Clustering, before_names: Sequence[str], after: Clustering, after_names: Sequence[str]
-) -> Comparison:
+) -> Differences:
     """The names are those of each clustering's weights; a column that one lacks has weight 0."""
     overlap = _overlap(before, after)
     matched = _best_matches(overlap)
@@ -73,18 +37,28 @@ def compare(
     stayed[matched] = True
     old_ids, new_ids = before.ids.tolist(), after.ids.tolist()
     flows = [
-        Flow(old_ids[old], new_ids[new], int(overlap[old, new]), not stayed[old, new])
+        Flow(
+            before=old_ids[old],
+            after=new_ids[new],
+            rows=int(overlap[old, new]),
+            moved=not stayed[old, new],
+        )
         for old, new in np.argwhere(overlap).tolist()
     ]
     old_weights = dict(zip(before_names, before.weights.tolist(), strict=True))
     new_weights = dict(zip(after_names, after.weights.tolist(), strict=True))
     changes = [
-        WeightChange(name, old_weights.get(name, 0.0), new_weights.get(name, 0.0))
+        WeightChange(
+            column=name, before=old_weights.get(name, 0.0), after=new_weights.get(name, 0.0)
+        )
         for name in old_weights | new_weights
     ]
     moved = int(overlap[~stayed].sum())
-    return Comparison(
-        matches=[Match(old_ids[old], new_ids[new]) for old, new in zip(*matched, strict=True)],
+    return Differences(
+        matches=[
+            Match(before=old_ids[old], after=new_ids[new])
+            for old, new in zip(*matched, strict=True)
+        ],
         moved_rows=moved,
         moved_share=moved / len(after.assignments),
         adjusted_rand_index=adjusted_rand_index(overlap),

@@ -1,11 +1,10 @@
 """Validity indices: how well a clustering fits its own distance, and a label."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints
 from clustune.engine.base.clustering import Clustering
+from clustune.engine.base.findings import Indices
 from clustune.engine.base.sampling import stratified_sample
 from clustune.engine.kernels.distance import distances, own_distances
 from clustune.engine.kernels.kmeans import cluster_means, kmeans, seed_centres
@@ -18,21 +17,7 @@ SILHOUETTE_ROWS = 2_000
 SILHOUETTE_TERMS = 400_000_000
 
 
-@dataclass(frozen=True)
-class Validity:
-    """An index is None where it is undefined, and the last three where there is no label."""
-
-    squared_error: float
-    silhouette: float | None
-    silhouette_rows: int
-    davies_bouldin: float | None
-    calinski_harabasz: float | None
-    adjusted_rand_index: float | None = None
-    normalized_mutual_information: float | None = None
-    purity: float | None = None
-
-
-def validity(points: Points, clustering: Clustering, labels: Ints | None = None) -> Validity:
+def validity(points: Points, clustering: Clustering, labels: Ints | None = None) -> Indices:
     points, p = points.shaped(clustering.shapes), clustering.p
     weights, assignments, k = clustering.weights, clustering.assignments, clustering.k
     sizes, rows = clustering.sizes, len(points)
@@ -46,19 +31,21 @@ def validity(points: Points, clustering: Clustering, labels: Ints | None = None)
     blur = (scatter[:, None] + scatter) / np.where(apart > 0, apart, np.inf)[:k, :k]
     np.fill_diagonal(blur, 0)
     silhouette, sampled = _sampled_silhouette(points, clustering, p)
-    agreement: tuple[float, ...] = ()
+    indices = Indices(
+        squared_error=squared_error,
+        silhouette=silhouette if k > 1 else None,
+        silhouette_rows=sampled,
+        davies_bouldin=blur.max(axis=1).mean() if k > 1 else None,
+        calinski_harabasz=between * (rows - k) / (squared_error * (k - 1))
+        if k > 1 and squared_error
+        else None,
+    )
     if labels is not None:
         counts = contingency(assignments, k, labels, int(labels.max()) + 1)
-        purity = float(counts.max(axis=1).sum() / counts.sum())
-        agreement = adjusted_rand_index(counts), normalized_mutual_information(counts), purity
-    return Validity(
-        squared_error,
-        silhouette if k > 1 else None,
-        sampled,
-        float(blur.max(axis=1).mean()) if k > 1 else None,
-        between * (rows - k) / (squared_error * (k - 1)) if k > 1 and squared_error else None,
-        *agreement,
-    )
+        indices.adjusted_rand_index = adjusted_rand_index(counts)
+        indices.normalized_mutual_information = normalized_mutual_information(counts)
+        indices.purity = float(counts.max(axis=1).sum() / counts.sum())
+    return indices
 
 
 def slot_weights(offsets: Ints, weights: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """A clustering as plain data that assigns new rows: what the server uses and users download."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -22,6 +22,7 @@ from clustune.engine.kernels.distance import distances, own_distances
 from clustune.engine.kernels.neighbours import nearest_rows
 from clustune.engine.kernels.points import Points
 from clustune.engine.kernels.tree import walk
+from clustune.engine.predict.checks import Usual, check_rows
 from clustune.engine.predict.classifiers import majority_classes, representatives
 from clustune.engine.problem import Problem
 
@@ -50,6 +51,9 @@ class Prediction:
     """Outside every cluster's radius, or with a number far outside its column's usual range."""
     unseen: dict[str, Mask]
     """For each column that has any, the rows whose level the training rows did not have."""
+    blank: dict[str, Mask] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """This and `blank` are filled by `Model.checked`."""
 
 
 class Centres(BaseModel, frozen=True):
@@ -109,6 +113,8 @@ class Model(Centres, frozen=True):
     classifier: Centres | None = None
     """The representatives that give a row its label."""
     members: Members | None = None
+    usual: dict[str, Usual] = {}
+    """How the training rows were spread in each of `needed`."""
 
     @classmethod
     def of(cls, problem: Problem, clustering: Clustering, classify: bool = True) -> Self:
@@ -165,6 +171,21 @@ class Model(Centres, frozen=True):
         ):
             raise ValueError("The model's parts differ in size. Download it again.")
         return self
+
+    @cached_property
+    def needed(self) -> list[str]:
+        """The columns that new rows must have: those with any weight."""
+        weights = self.arrays[0] + sum(node.weights for node in self.tree)
+        return self.space.inputs_behind(weights > 0)
+
+    def checked(
+        self, columns: Sequence[Column], predict: Callable[[Sequence[Column]], Prediction]
+    ) -> Prediction:
+        """`predict` for a user's rows, which need only `needed` and may be unlike the table's."""
+        needed = set(self.needed)
+        blank, notes = check_rows([each for each in columns if each.name in needed], self.usual)
+        predicted = predict(self.space.completed(columns, self.space.inputs.keys() - needed))
+        return replace(predicted, blank=blank, notes=notes)
 
     def predict(self, columns: Sequence[Column]) -> Prediction:
         """Columns are matched by name. Labels come from the nearest-centroid classifier."""

@@ -10,6 +10,7 @@ import numpy as np
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.columns import Column
 from clustune.engine.kernels.neighbours import pair_cost, row_distances
+from clustune.engine.predict.checks import Usual
 from clustune.engine.predict.classifiers import Neighbours, Representatives
 from clustune.engine.predict.model import Model, Prediction
 from clustune.engine.problem import Problem
@@ -29,7 +30,10 @@ class Predictor:
 
     @cached_property
     def model(self) -> Model:
-        return Model.of(self.problem, self.clustering)
+        model = Model.of(self.problem, self.clustering)
+        needed = set(model.needed)
+        usual = {each.name: Usual.of(each) for each in self.problem.columns if each.name in needed}
+        return model.model_copy(update={"usual": usual})
 
     def predict(self, columns: Sequence[Column], classifier: Classifier = "ncc") -> Prediction:
         """The classifier decides only the labels, so without a label it makes no difference."""

@@ -1,19 +1,17 @@
 """What became of each cluster between two versions of a table."""
 
-from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 
 from clustune.engine.base.arrays import Floats32, Mask
 from clustune.engine.base.clustering import Clustering
+from clustune.engine.base.findings import Change, ClusterCourse, ColumnShift, Finding
 from clustune.engine.encoding.features import LARGEST
 from clustune.engine.kernels.kmeans import cluster_means
+from clustune.engine.measures.overlap import jaccards
 from clustune.engine.measures.rewards import contingency
 from clustune.engine.refresh.version_pair import VersionPair
-
-Change = Literal["grew", "shrank", "drifted", "split", "merged", "new", "vanished"]
 
 LEAST_RESIZE = 0.1
 """Of the cluster's share of the table."""
@@ -23,29 +21,7 @@ LEAST_PART = 0.2
 MOST_SHIFTS = 3
 
 
-@dataclass(frozen=True)
-class Shift:
-    """A number's mean, in the user's units, or the share of a category's `level`."""
-
-    column: str
-    before: float | str
-    after: float | str
-    level: str | None = None
-
-
-@dataclass
-class ClusterCourse:
-    id: int
-    size_before: int = 0
-    size_after: int = 0
-    changes: list[Change] = field(default_factory=list)
-    related: list[int] = field(default_factory=list)
-    drift: float | None = None
-    shifts: list[Shift] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Changes:
+class Changes(Finding):
     kept_share: float
     far_rows: int
     clusters: list[ClusterCourse]
@@ -54,7 +30,7 @@ class Changes:
 def changes(versions: VersionPair, after: Clustering) -> Changes:
     before, old_points, points = versions.before, versions.old_points, versions.points
     old_ids, new_ids = before.ids.tolist(), after.ids.tolist()
-    courses = {each: ClusterCourse(each) for each in sorted({*old_ids, *new_ids})}
+    courses = {each: ClusterCourse(id=each) for each in sorted({*old_ids, *new_ids})}
     for each, size in zip(old_ids, before.sizes.tolist(), strict=True):
         courses[each].size_before = size
     for each, size in zip(new_ids, after.sizes.tolist(), strict=True):
@@ -64,7 +40,8 @@ def changes(versions: VersionPair, after: Clustering) -> Changes:
         placed = after.assignments[: len(old_points)]
     else:
         placed = versions.problem.assign(after, versions.old_unshaped)
-    old_flows = contingency(before.assignments, before.k, placed, after.k) / before.sizes[:, None]
+    shared = contingency(before.assignments, before.k, placed, after.k)
+    old_flows, overlaps = shared / before.sizes[:, None], jaccards(shared)
     expected_sizes = before.sizes[:, None] * (len(points) / len(old_points))
     new_flows = contingency(versions.expected, before.k, after.assignments, after.k)
     new_flows = new_flows / expected_sizes
@@ -93,6 +70,7 @@ def changes(versions: VersionPair, after: Clustering) -> Changes:
     means = cluster_means(points, after.assignments, after.k)
     for new in np.flatnonzero(~born).tolist():
         course, old = courses[new_ids[new]], old_ids.index(new_ids[new])
+        course.overlap = float(overlaps[old, new])
         course.drift, drifted = versions.drift(old, means[new], course.size_after)
         if not course.changes:
             course.changes += _resized(versions, course)
@@ -103,7 +81,7 @@ def changes(versions: VersionPair, after: Clustering) -> Changes:
     away = versions.own_distances(points, before.centres, versions.expected)
     far = (away > versions.radii[versions.expected])[len(old_points) * versions.same_rows :]
     kept = np.mean(after.ids[placed] == before.ids[before.assignments])
-    return Changes(float(kept), int(far.sum()), list(courses.values()))
+    return Changes(kept_share=kept, far_rows=int(far.sum()), clusters=list(courses.values()))
 
 
 def _resized(versions: VersionPair, course: ClusterCourse) -> list[Change]:
@@ -121,7 +99,7 @@ def _resized(versions: VersionPair, course: ClusterCourse) -> list[Change]:
     return ["shrank"] if course.size_after < course.size_before or rows > 2 * old_rows else []
 
 
-def _shifts(versions: VersionPair, old: int, members: Mask, now: Floats32) -> list[Shift]:
+def _shifts(versions: VersionPair, old: int, members: Mask, now: Floats32) -> list[ColumnShift]:
     was = versions.old_means[old]
     space, offsets = versions.problem.space, versions.points.offsets
     gaps, numbers = np.abs(now - was), len(space.numbers)
@@ -144,10 +122,12 @@ def _shifts(versions: VersionPair, old: int, members: Mask, now: Floats32) -> li
             shown = [
                 str(np.datetime64(int(v), "s")) if feature.is_date else float(v) for v in values
             ]
-            shifts.append(Shift(feature.name, shown[0], shown[1]))
+            shifts.append(ColumnShift(column=feature.name, before=shown[0], after=shown[1]))
         else:
             category = space.categories[at - numbers]
             levels = [*(level or "blank" for level in category.levels), "other", "other"]
             level = levels[slots[at] - offsets[at - numbers]]
-            shifts.append(Shift(category.name, both[0], both[1], level))
+            shifts.append(
+                ColumnShift(column=category.name, level=level, before=both[0], after=both[1])
+            )
     return shifts

@@ -15,6 +15,7 @@ from clustune.errors import ConflictError, InvalidInputError, UnavailableError
 from clustune.ops.datasets import problems, storage
 from clustune.ops.refresh import reports
 from clustune.ops.results import clusterings
+from clustune.ops.results.names import Names
 from clustune.ops.reuse import sources
 from clustune.ops.runtime.lookup import find_dataset, find_session, lock_session, session_standing
 from clustune.ops.runtime.service import Once, Service, Transaction
@@ -23,7 +24,7 @@ from clustune.schemas.refreshes import NewRefresh, Refresh
 from clustune.store import clusterings as stored_clusterings
 from clustune.store import datasets, feedback, jobs, sessions
 from clustune.store import reuse as stored
-from clustune.store.database import Connection, Row, new_id
+from clustune.store.database import Row, new_id
 from clustune.tables.base.cells import listed
 
 _HOLD_SECONDS = 120
@@ -67,7 +68,9 @@ def page(service: Service, session_id: str, offset: int, limit: int) -> Page[Ref
     with service.database.read() as db:
         session_standing(db, session_id)
         found, total = stored.refresh_page(db, session_id, offset, limit)
-    return Page(items=[_wire(row) for row in found], total=total, offset=offset, limit=limit)
+        names = Names(service, db, session_id)
+        items = [reports.of(row, names) for row in found]
+    return Page(items=items, total=total, offset=offset, limit=limit)
 
 
 @contextmanager
@@ -104,12 +107,13 @@ def _worked_out(service: Service, taken: sources.Snapshot, dataset: Row, k: int 
     with service.database.read() as db:
         version = session.setup["dataset_version"]
         same_rows = datasets.share_rows(db, dataset.id, version, dataset.version)
-        named = [row.cluster for row in stored_clusterings.names(db, [session.id])]
+        earlier = stored_clusterings.refreshes_of(db, session.id)
+    used = [cluster["id"] for each in earlier for cluster in each.report["clusters"]]
     problem = successor(old, problem, same_rows)
     if not Transfer(old.space, problem).places:
         raise _nothing_shared(dataset, list(old.space.inputs))
     both = VersionPair(old, before, problem, same_rows)
-    after = follow(both, k, first_id=max(named, default=0) + 1)
+    after = follow(both, k, first_id=max(used, default=0) + 1)
 
     k_source = "given" if k else old.definition.k_source
     k = k or (old.k if after.k == before.k else max(after.k, 2))
@@ -195,7 +199,6 @@ def _store(
     stored_clusterings.add(
         db, **prepared, session_id=session_id, problem_id=problem_id, slice=number, evaluations=0
     )
-    names = _carry_names(db, session, prepared["id"], move.after)
     stored.add_experience(
         db,
         problem_id=problem_id,
@@ -228,7 +231,7 @@ def _store(
         error=None,
         lease_until=None,
     )
-    report = reports.worded(move.changes, names) | {
+    report = move.changes.model_dump(mode="json") | {
         "from_version": session.setup["dataset_version"],
         "before_id": session.best_id,
         "after_id": prepared["id"],
@@ -236,18 +239,8 @@ def _store(
         "notes": move.notes,
     }
     entry = {"session_id": session_id, "to_version": move.dataset.version, "created_by": caller}
-    return _wire(stored.add_refresh(db, id=new_id(), **entry, report=report))
-
-
-def _carry_names(db: Connection, session: Row, after_id: str, after: Clustering) -> dict[int, str]:
-    """The names as they stand. That of a cluster that is gone must not pass to a later one."""
-    given = stored_clusterings.names(db, [session.id])
-    names = clusterings.names_at(given, session.id, session.best_id, session.best_slice)
-    found = stored_clusterings.find(db, after_id)
-    assert found is not None
-    for cluster in set(session.best_summary["ids"]) - set(after.ids.tolist()):
-        stored_clusterings.name_cluster(db, found, cluster, None, None)
-    return {cluster: row.name for cluster, row in names.items() if row.name}
+    added = stored.add_refresh(db, id=new_id(), **entry, report=report)
+    return reports.of(added, Names(service, db, session_id))
 
 
 def _setup(session: Row, move: _Move) -> dict[str, Any]:
@@ -261,7 +254,3 @@ def _setup(session: Row, move: _Move) -> dict[str, Any]:
         "kinds": move.recipe.selection.kinds,
         "notes": problems.notes(move.problem),
     }
-
-
-def _wire(row: Row) -> Refresh:
-    return Refresh(**row._asdict(), **row.report)

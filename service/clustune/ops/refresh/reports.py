@@ -1,11 +1,16 @@
-"""What became of a session's clusters, in words."""
+"""What became of a session's clusters, in words. They are made at each reading, since names
+change."""
 
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Mapping
 from typing import Any
 
-from clustune.engine.refresh.changes import Changes, ClusterCourse, Shift
+from clustune.engine.base.findings import ClusterCourse, ColumnShift
+from clustune.engine.refresh.changes import LEAST_RESIZE, Changes
+from clustune.ops.results.names import Names, Naming, unnamed
+from clustune.schemas.refreshes import ClusterReport, Refresh
+from clustune.store.database import Row
 
+_NOTICEABLE_SHARE = 0.02
 _TALLIED = {
     "new": "new",
     "split": "in a split",
@@ -17,46 +22,65 @@ _TALLIED = {
 }
 
 
-def worded(found: Changes, names: dict[int, str]) -> dict[str, Any]:
+def of(stored: Row, names: Names) -> Refresh:
+    report = stored.report
+    then = names.of(report["before_id"], report["from_version"])
+    now = names.of(report["after_id"], stored.to_version)
+    found = Changes.model_validate(report)
+    called = {
+        c.id: (now if c.size_after else then).get(c.id, Naming()).name for c in found.clusters
+    }
+    return Refresh(**stored._asdict(), **report | worded(found, called))
+
+
+def worded(found: Changes, names: Mapping[int, str | None]) -> dict[str, Any]:
     """The fields of a `Refresh` that are about clusters and rows."""
-    before = sum(course.size_before for course in found.clusters)
-    after = sum(course.size_after for course in found.clusters)
-
-    def name(cluster: int) -> str:
-        return names.get(cluster) or f"Cluster {cluster}"
-
-    clusters = [
-        asdict(course)
-        | {
-            "name": name(course.id),
-            "share_before": course.size_before / before,
-            "share_after": course.size_after / after,
-            "summary": _summary(
-                course, name, course.size_before / before, course.size_after / after
-            ),
-        }
-        for course in found.clusters
-    ]
+    courses = found.clusters
+    before = sum(course.size_before for course in courses)
+    after = sum(course.size_after for course in courses)
+    called = {course.id: names.get(course.id) or unnamed(course.id) for course in courses}
+    clusters = []
+    for course in courses:
+        was, share = course.size_before / before, course.size_after / after
+        same_share = abs(share - was) <= max(LEAST_RESIZE * was, _NOTICEABLE_SHARE)
+        clusters.append(
+            ClusterReport(
+                **dict(course),
+                name=called[course.id],
+                share_before=was,
+                share_after=share,
+                steady=same_share and not course.changes,
+                summary=_changed(course, called, was, share)
+                or _kept(course, was, share, same_share),
+            )
+        )
     counts = {
-        words: sum(change in course.changes for course in found.clusters)
+        words: sum(change in course.changes for course in courses)
         for change, words in _TALLIED.items()
     }
     tally = ", ".join(f"{count} {words}" for words, count in counts.items() if count)
     changed = f"Clusters: {tally}." if tally else "No cluster changed beyond chance."
-    kept = int(100 * found.kept_share)
-    return {
-        "rows_before": before,
-        "rows_after": after,
-        "kept_share": found.kept_share,
-        "far_rows": found.far_rows,
-        "clusters": clusters,
-        "summary": f"{changed} {kept}% of the old rows keep their cluster.",
-    }
+    summary = f"{changed} {_percent(found.kept_share)} of the old rows keep their cluster."
+    return {"rows_before": before, "rows_after": after, "clusters": clusters, "summary": summary}
 
 
-def _summary(course: ClusterCourse, name: Callable[[int], str], was: float, now: float) -> str:
-    others = ", ".join(map(name, course.related))
-    resized = f"from {was:.1%} to {now:.1%} of the rows."
+def _percent(share: float) -> str:
+    """As the page rounds it: halves go up, and nothing is rounded to all or none."""
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 - 1e-9 else f"{int(100 * share + 0.5)}%"
+
+
+def _kept(course: ClusterCourse, was: float, now: float, same_share: bool) -> str:
+    sizes = f"{course.size_before:,} rows then, {course.size_after:,} now."
+    if same_share:
+        return f"As it was: {sizes}"
+    return f"Its share of the rows went from {_percent(was)} to {_percent(now)}: {sizes}"
+
+
+def _changed(course: ClusterCourse, called: Mapping[int, str], was: float, now: float) -> str:
+    others = ", ".join(called[other] for other in course.related)
+    resized = f"from {_percent(was)} to {_percent(now)} of the rows."
     sentences = {
         "grew": f"Grew {resized}",
         "shrank": f"Shrank {resized}",
@@ -66,11 +90,10 @@ def _summary(course: ClusterCourse, name: Callable[[int], str], was: float, now:
         "new": f"New, with {course.size_after:,} rows where there were next to none.",
         "vanished": "Vanished: the table no longer has such rows.",
     }
-    unchanged = f"As it was: {course.size_before:,} rows then, {course.size_after:,} now."
-    return " ".join(sentences[change] for change in course.changes) or unchanged
+    return " ".join(sentences[change] for change in course.changes)
 
 
-def _shift(shift: Shift) -> str:
+def _shift(shift: ColumnShift) -> str:
     if shift.level is not None:
         return f"{shift.column} is {shift.level} in {shift.after:.0%}, from {shift.before:.0%}"
     before, after = (

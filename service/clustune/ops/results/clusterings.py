@@ -1,7 +1,6 @@
 """Stored clusterings: their ids, summaries and names."""
 
 import hashlib
-from collections.abc import Iterable
 from typing import Any
 
 from clustune.engine.base.arrays import Ints
@@ -11,6 +10,7 @@ from clustune.engine.problem import Problem
 from clustune.engine.reuse.transfer import Transfer
 from clustune.errors import NotFoundError
 from clustune.ops.datasets import problems
+from clustune.ops.results.names import Names, Naming, unnamed
 from clustune.ops.runtime.lookup import find_clustering, lock_session, required, session_standing
 from clustune.ops.runtime.service import Service
 from clustune.schemas.clusterings import (
@@ -92,23 +92,14 @@ def assignments(service: Service, clustering_id: str) -> Ints:
     return clustering.ids[clustering.assignments]
 
 
-def names_at(
-    names: Iterable[Row], session_id: str, clustering_id: str, its_slice: int
-) -> dict[int, Row]:
-    """A name holds for the clustering that it was given in and for the session's later ones."""
-    given = [name for name in names if name.session_id == session_id and name.slice <= its_slice]
-    given.sort(key=lambda name: name.clustering_id == clustering_id)
-    return {name.cluster: name for name in given}
-
-
 def summarise(
-    clustering_id: str, summary: dict[str, Any], names: dict[int, Row]
+    clustering_id: str, summary: dict[str, Any], names: dict[int, Naming]
 ) -> ClusteringSummary:
     clusters = [
         ClusterSummary(
             id=cluster,
-            name=getattr(names.get(cluster), "name", None) or f"Cluster {cluster}",
-            note=getattr(names.get(cluster), "note", None),
+            name=names.get(cluster, Naming()).name or unnamed(cluster),
+            note=names.get(cluster, Naming()).note,
             size=size,
         )
         for cluster, size in sorted(zip(summary["ids"], summary["sizes"], strict=True))
@@ -124,15 +115,17 @@ def summarise(
 
 def entry(service: Service, found: Row) -> ClusteringEntry:
     with service.database.read() as db:
-        return _entries(db, found.session_id, [found])[0]
+        return _entries(service, db, found.session_id, [found])[0]
 
 
-def _entries(db: Connection, session_id: str, found: list[Row]) -> list[ClusteringEntry]:
-    names = clusterings.names(db, [session_id])
+def _entries(
+    service: Service, db: Connection, session_id: str, found: list[Row]
+) -> list[ClusteringEntry]:
+    names = Names(service, db, session_id)
     return [
         ClusteringEntry(
             **row._asdict()
-            | dict(summarise(row.id, row.summary, names_at(names, session_id, row.id, row.slice)))
+            | dict(summarise(row.id, row.summary, names.of(row.id, row.dataset_version, row.slice)))
         )
         for row in found
     ]
@@ -142,7 +135,9 @@ def page(service: Service, session_id: str, offset: int, limit: int) -> Page[Clu
     with service.database.read() as db:
         session_standing(db, session_id)
         found, total = clusterings.page(db, session_id, offset, limit)
-        return Page(items=_entries(db, session_id, found), total=total, offset=offset, limit=limit)
+        return Page(
+            items=_entries(service, db, session_id, found), total=total, offset=offset, limit=limit
+        )
 
 
 def name_cluster(
@@ -152,11 +147,12 @@ def name_cluster(
         found = find_clustering(db, clustering_id)
         check_cluster(found, cluster)
         lock_session(db, found.session_id)
-        names = clusterings.names(db, [found.session_id])
-        before = names_at(names, found.session_id, found.id, found.slice).get(cluster)
-        kept = {field: getattr(before, field, None) for field in ClusterChange.model_fields}
+        names = Names(service, db, found.session_id).of(
+            found.id, found.dataset_version, found.slice
+        )
+        kept = names.get(cluster, Naming())._asdict()
         clusterings.name_cluster(db, found, cluster, **kept | wanted.model_dump(exclude_unset=True))
-        (after,) = _entries(db, found.session_id, [found])
+        (after,) = _entries(service, db, found.session_id, [found])
     return next(each for each in after.clusters if each.id == cluster)
 
 

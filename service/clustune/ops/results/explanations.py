@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from clustune.engine.base.findings import ColumnProfile, Indices, View
 from clustune.engine.explain.explanation import Explanation, explain
 from clustune.engine.explain.view import view
 from clustune.engine.measures.compare import compare
@@ -12,7 +13,7 @@ from clustune.ops.datasets import problems, storage
 from clustune.ops.results import clusterings
 from clustune.ops.runtime.service import Service
 from clustune.schemas.clusterings import Clustering, Proposal
-from clustune.schemas.explanations import ColumnProfile, Comparison, Indices, View
+from clustune.schemas.explanations import Comparison
 from clustune.store.database import Row
 
 _NARROW_TABLE = 60
@@ -84,10 +85,10 @@ def _explain(service: Service, found: Row) -> _Explained:
     ]
     return _Explained(
         clusters,
-        [ColumnProfile.model_validate(column) for column in explanation.columns],
-        None if explanation.label is None else ColumnProfile.model_validate(explanation.label),
-        View.model_validate(view(problem, judged)),
-        Indices.model_validate(validity(problem.points, judged, problem.labels)),
+        explanation.columns,
+        explanation.label,
+        view(problem, judged),
+        validity(problem.points, judged, problem.labels),
     )
 
 
@@ -115,4 +116,4 @@ def _compared(service: Service, found: Row, against: str) -> Comparison:
         )
     before, after = clusterings.load(service, other.id), clusterings.load(service, found.id)
     compared = compare(before, [*other.summary["weights"]], after, [*found.summary["weights"]])
-    return Comparison.model_validate(vars(compared) | {"against": against})
+    return Comparison(**dict(compared), against=against)

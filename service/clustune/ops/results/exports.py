@@ -1,23 +1,22 @@
 """A clustering's rows and profiles, to browse or to download."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
 from clustune.engine.base.arrays import Floats32
+from clustune.engine.base.findings import Cell, ColumnProfile
 from clustune.engine.kernels.distance import own_distances
 from clustune.ops.datasets import problems, storage
-from clustune.ops.results import clusterings, explanations, predictions
+from clustune.ops.results import clusterings, explanations, insights, predictions
 from clustune.ops.runtime.service import Service
 from clustune.schemas.clusterings import ClusterRows
-from clustune.schemas.explanations import Cell, ColumnProfile
 from clustune.schemas.predictions import Classifier
 from clustune.schemas.tables import ExportFormat
 from clustune.store.database import Row
-from clustune.tables.read.formats import read_cells
-from clustune.tables.write.assigned import cluster_columns, export_assigned
+from clustune.tables.write.assigned import cluster_columns, export_assigned, read_sent
 from clustune.tables.write.export import export_records, export_rows
 
 _PROFILE_FIELDS = {"name", "note", "size", "share", "description"}
@@ -28,6 +27,7 @@ class Download:
     stem: str
     format: ExportFormat
     content: Iterator[bytes]
+    notes: Sequence[str] = ()
 
 
 def _distances(service: Service, found: Row) -> Floats32:
@@ -85,13 +85,16 @@ def predicted_rows(
 ) -> Download:
     """New rows as they were sent, with what was predicted beside them."""
     predicted, names = predictions.assign(service, clustering_id, upload, classifier)
-    sent = read_cells(upload.source, upload.filename, upload.options, storage.limits(service), ())
-    content = export_assigned(sent, predicted, names, file_format)
-    return Download(f"assigned-{clustering_id}", file_format, content)
+    rules = problems.recipe(
+        service, clusterings.find(service, clustering_id).problem_id
+    ).selection.rules
+    sent = read_sent(rules, upload.source, upload.filename, upload.options, storage.limits(service))
+    content = export_assigned(sent, rules, upload.options, predicted, names, file_format)
+    return Download(f"assigned-{clustering_id}", file_format, content, predicted.notes)
 
 
 def profiles(service: Service, clustering_id: str, file_format: ExportFormat) -> Download:
-    """One line for each cluster, then one for all rows."""
+    """One line for each cluster, then one for all rows, with every column of the table."""
     clustering = explanations.clustering(service, clustering_id)
     records: list[dict[str, Any]] = [
         {"cluster": each.id} | each.model_dump(include=_PROFILE_FIELDS)
@@ -99,14 +102,16 @@ def profiles(service: Service, clustering_id: str, file_format: ExportFormat) ->
     ]
     size = sum(each.size for each in clustering.clusters)
     records.append({"name": "All rows", "size": size, "share": 1.0})
-    for column in clustering.columns:
+    for column in insights.columns(service, clustering_id).items:
         for record, cell in zip(records, [*column.clusters, column.overall], strict=True):
-            record |= {f"{column.name} ({name})": value for name, value in _figures(column, cell)}
+            record |= {f"{column.name} ({k})": v for k, v in _figures(column, cell).items()}
     return Download(f"profiles-{clustering.id}", file_format, export_records(records, file_format))
 
 
-def _figures(column: ColumnProfile, cell: Cell) -> list[tuple[str, object]]:
-    if column.kind != "category":
-        return [("mean", cell.mean), ("median", cell.median)]
-    leading = cell.levels[0] if cell.levels else None
-    return [("level", leading and leading.level), ("share", leading and leading.share)]
+def _figures(column: ColumnProfile, cell: Cell) -> dict[str, object]:
+    if column.kind == "category":
+        return {"level": cell.levels[0].level, "share": cell.levels[0].share, "index": cell.index}
+    middle: dict[str, object] = {"mean": cell.mean, "median": cell.median}
+    if column.kind == "date":
+        return middle
+    return middle | {"total": cell.total, "share of total": cell.total_share, "index": cell.index}

@@ -1,6 +1,7 @@
 """Applying a distance to other rows: assigning them, and ranking the table by one of them."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -50,11 +51,14 @@ def assign(
 ) -> tuple[Prediction, dict[int, str]]:
     """With the clusters' names by id."""
     found = clusterings.find(service, clustering_id)
+    built = predictor(service, found)
+    needed = set(built.model.needed)
     rules = problems.recipe(service, found.problem_id).selection.rules
+    rules = [rule for rule in rules if rule.name in needed]
     limits = storage.limits(service)
     columns = read_columns(rules, upload.source, upload.filename, upload.options, limits)
     storage.return_memory(cells := len(columns) * len(columns[0]))
-    predicted = predictor(service, found).predict(columns, classifier)
+    predicted = built.model.checked(columns, partial(built.predict, classifier=classifier))
     del columns
     storage.return_memory(cells)
     return predicted, {each.id: each.name for each in clusterings.entry(service, found).clusters}

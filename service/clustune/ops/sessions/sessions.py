@@ -5,6 +5,7 @@ from typing import Any
 from clustune.engine.problem import Problem
 from clustune.ops.datasets import problems
 from clustune.ops.results import clusterings
+from clustune.ops.results.names import Names
 from clustune.ops.reuse import sources
 from clustune.ops.runtime.lookup import (
     find_dataset,
@@ -62,7 +63,7 @@ def create(
         problems.add(service, db, session_id, recipe, problem)
         if copied:
             sources.store_copy(db, recipe.id, copied)
-        return describe(db, session_id)
+        return describe(service, db, session_id)
 
     return service.write_once(once, Session, effect)
 
@@ -87,7 +88,7 @@ def _setup(
 
 def get(service: Service, session_id: str) -> Session:
     with service.database.read() as db:
-        return describe(db, session_id)
+        return describe(service, db, session_id)
 
 
 def standing(service: Service, session_id: str) -> Row:
@@ -101,15 +102,15 @@ def page(
 ) -> Page[Session]:
     with service.database.read() as db:
         found, total = sessions.page(db, dataset_id, status, offset, limit)
-        return Page(items=_described(db, found), total=total, offset=offset, limit=limit)
+        return Page(items=_described(service, db, found), total=total, offset=offset, limit=limit)
 
 
-def describe(db: Connection, session_id: str) -> Session:
-    return _described(db, [find_session(db, session_id)])[0]
+def describe(service: Service, db: Connection, session_id: str) -> Session:
+    return _described(service, db, [find_session(db, session_id)])[0]
 
 
-def _described(db: Connection, found: list[Row]) -> list[Session]:
-    names = stored_clusterings.names(db, [session.id for session in found if session.best_id])
+def _described(service: Service, db: Connection, found: list[Row]) -> list[Session]:
+    given = stored_clusterings.names(db, [session.id for session in found if session.best_id])
     return [
         Session(
             **session._asdict(),
@@ -118,7 +119,9 @@ def _described(db: Connection, found: list[Row]) -> list[Session]:
             and clusterings.summarise(
                 session.best_id,
                 session.best_summary,
-                clusterings.names_at(names, session.id, session.best_id, session.best_slice),
+                Names(service, db, session.id, given).of(
+                    session.best_id, session.setup["dataset_version"], session.best_slice
+                ),
             ),
         )
         for session in found
@@ -129,13 +132,13 @@ def change(service: Service, session_id: str, wanted: SessionChange) -> Session:
     with service.database.write() as db:
         lock_session(db, session_id)
         sessions.change(db, session_id, name=wanted.name)
-        return describe(db, session_id)
+        return describe(service, db, session_id)
 
 
 def pause(service: Service, session_id: str, once: Once | None = None) -> Session:
     def effect(transaction: Transaction) -> Session:
         leases.pause(transaction, lock_session(transaction.db, session_id))
-        return describe(transaction.db, session_id)
+        return describe(service, transaction.db, session_id)
 
     return service.write_once(once, Session, effect)
 
@@ -153,7 +156,7 @@ def resume(service: Service, session_id: str, more: int, once: Once | None = Non
             transaction.change_job(session_id, status="awaiting_feedback")
         elif more or job.status in ("paused", "failed"):
             leases.wake(transaction, session_id, urgent=session.setup["label"] is None)
-        return describe(db, session_id)
+        return describe(service, db, session_id)
 
     return service.write_once(once, Session, effect)
 

@@ -1,19 +1,24 @@
 """Rows with their clusters beside them, the same from a server and from a downloaded model."""
 
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from clustune.engine.base.arrays import Floats32, Ints, Mask
 from clustune.engine.base.columns import CategoryColumn
-from clustune.schemas.tables import ExportFormat
-from clustune.tables.base.cells import RawTable
+from clustune.errors import InvalidInputError
+from clustune.schemas.tables import ColumnRule, ExportFormat, ReadOptions
+from clustune.tables.base.cells import RawColumn, RawTable
+from clustune.tables.base.limits import Limits
+from clustune.tables.read.formats import Source, read_cells
 from clustune.tables.storage.chunks import split
+from clustune.tables.typing.column import TypedColumn
+from clustune.tables.typing.kinds import type_columns
 from clustune.tables.write.export import as_given, export_rows
-
-if TYPE_CHECKING:
-    from clustune.engine.predict.model import Prediction
+lazy from clustune.engine.predict.model import Prediction
 
 _BATCH_ROWS = 20_000
 
@@ -27,6 +32,8 @@ def prediction_fields(predicted: Prediction, names: Mapping[int, str]) -> dict[s
         **labels,
         "far": predicted.far,
         "unseen": {name: np.flatnonzero(mask) for name, mask in predicted.unseen.items()},
+        "blank": {name: np.flatnonzero(mask) for name, mask in predicted.blank.items()},
+        "notes": predicted.notes,
         "names": {str(cluster): name for cluster, name in names.items()},
     }
 
@@ -42,20 +49,51 @@ def cluster_columns(
     return {"cluster": clusters, "cluster_name": named, "distance": distances}
 
 
+def read_sent(
+    rules: Sequence[ColumnRule], source: Source, name: str, options: ReadOptions, limits: Limits
+) -> RawTable:
+    """All columns of new rows. A category that is written in digits keeps them as they are."""
+    verbatim = {rule.name for rule in rules if rule.kind != "number"}
+    return read_cells(source, name, options, limits, verbatim)
+
+
 def export_assigned(
-    sent: RawTable, predicted: Prediction, names: Mapping[int, str], file_format: ExportFormat
+    sent: RawTable,
+    rules: Sequence[ColumnRule],
+    options: ReadOptions,
+    predicted: Prediction,
+    names: Mapping[int, str],
+    file_format: ExportFormat,
 ) -> Iterator[bytes]:
     """New rows as they came, with what was predicted for each."""
-    unseen = np.zeros(sent.row_count, bool)
-    for mask in predicted.unseen.values():
-        unseen |= mask
+    rows, known = sent.row_count, {rule.name: rule for rule in rules}
     extra = cluster_columns(predicted.clusters, names, predicted.distances)
-    extra |= {"far": _flags("far", predicted.far), "unseen": _flags("unseen", unseen)}
+    extra["far"] = _flags("far", [predicted.far], rows)
+    extra["unseen"] = _flags("unseen", predicted.unseen.values(), rows)
     if predicted.labels is not None:
         extra["label"] = predicted.labels
-    batches = split([as_given(column) for column in sent.columns], _BATCH_ROWS)
-    return export_rows(batches, extra, file_format, sent.row_count)
+    extra["blank"] = _flags("blank", predicted.blank.values(), rows)
+    columns = [
+        as_given(column) if file_format == "csv" else _typed(column, sent, known, options)
+        for column in sent.columns
+    ]
+    return export_rows(split(columns, _BATCH_ROWS), extra, file_format, rows)
 
 
-def _flags(name: str, mask: Mask) -> CategoryColumn:
-    return CategoryColumn(name, mask.astype(np.int32), ("false", "true"))
+def _typed(
+    column: RawColumn, sent: RawTable, known: Mapping[str, ColumnRule], options: ReadOptions
+) -> TypedColumn:
+    """Numbers and dates as such, for a file that has types. A column that can be read in two ways
+    stays as it was written: it placed no row, so it must not stop the download."""
+    with suppress(InvalidInputError):
+        (typed,) = type_columns(replace(sent, columns=[column], notes=[]), options, known)
+        if typed.rule.kind in ("number", "date"):
+            return typed
+    return as_given(column)
+
+
+def _flags(name: str, masks: Iterable[Mask], rows: int) -> CategoryColumn:
+    flagged = np.zeros(rows, bool)
+    for mask in masks:
+        flagged |= mask
+    return CategoryColumn(name, flagged.astype(np.int32), ("false", "true"))

@@ -20,7 +20,7 @@ export const moment = (iso) => MOMENT.format(new Date(iso));
 /** Never rounds to all or nothing. */
 export function percent(share) {
   if (share > 0 && share < 0.005) return "<1%";
-  return share > 0.995 && share < 1 - 1e-9 ? ">99%" : `${Math.round(share * 100)}%`;
+  return share >= 0.995 && share < 1 - 1e-9 ? ">99%" : `${Math.round(share * 100)}%`;
 }
 
 /** A weight, which among hundreds of columns is a fraction of a percent. */

@@ -1,6 +1,6 @@
 // The small pieces that every view is laid out with.
 
-import { h, uniqueId } from "../lib/dom.js";
+import { fill, h, uniqueId } from "../lib/dom.js";
 import { percent, whole } from "../lib/format.js";
 import { openDialog } from "../lib/popovers.js";
 import { actionButton, errorSlot, sentence } from "../lib/problems.js";
@@ -21,6 +21,19 @@ export const heading = (title, about, tools) =>
 
 export const empty = (title, text, ways) =>
   h("div.empty", h("h2", title), h("p.hint", text), ways && h("div.tools", ways));
+
+/** Says `meanwhile` until `make()` has fetched its content, which holds nothing else up. */
+export function later(selector, meanwhile, make) {
+  const element = h(selector, h("span.hint", meanwhile));
+  make().then(
+    (content) => fill(element, content),
+    (error) => {
+      if (error.status == null) console.error(error);
+      fill(element, h("span.hint", sentence(error.message)));
+    },
+  );
+  return element;
+}
 
 export const notice = (...content) => h("div.notice", content);
 

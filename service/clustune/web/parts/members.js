@@ -9,6 +9,7 @@ import { card, heads, pager } from "./blocks.js";
 import { field, select, submitButton } from "./fields.js";
 import { clusterName } from "./marks.js";
 import { rowsTable } from "./rows.js";
+import { whyButton } from "./why.js";
 
 const PAGE = 15;
 const ORDERS = [
@@ -31,10 +32,12 @@ export async function membersCard(clustering, cluster, { route, names, onRenamed
       lead: [
         h("th.number", { scope: "row" }, rowNumber(row)),
         h("td.number.hint", fixed(distance)),
+        h("td", whyButton(clustering, row)),
       ],
       values,
     }));
-    fill(rows, rowsTable("Rows of the cluster", heads("#Row", "#Distance"), names, lines));
+    const head = heads("#Row", "#Distance", "_Explanation");
+    fill(rows, rowsTable("Rows of the cluster", head, names, lines));
     pages.show(page);
     route.remember({ offset: offset || null, order: order.value === "table" ? "table" : null });
   }

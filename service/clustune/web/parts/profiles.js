@@ -3,6 +3,7 @@
 import { h, shortened } from "../lib/dom.js";
 import { figure, finePercent, percent, whole } from "../lib/format.js";
 import { bar } from "./blocks.js";
+import { INFLUENCE } from "./influence.js";
 import { clusterName, colourOf } from "./marks.js";
 import { wideTable } from "./wide.js";
 
@@ -25,9 +26,9 @@ export function columnOrder(clustering, { columns }) {
   ];
 }
 
-const levelName = (level) => level ?? "blank";
+export const levelName = (level) => level ?? "blank";
 
-function details(cell) {
+export function details(cell) {
   const spread = [cell.lower_quartile, cell.upper_quartile].map(figure).join(" to ");
   const lines = cell.levels.length
     ? cell.levels.map(
@@ -68,10 +69,10 @@ export function profileGrid(clustering, { onPick, clusterTools, columnHead, dens
   function head(column) {
     const name = shortened("span.clamp", column.name, 26);
     if (column === clustering.label) return [name, h("span.weight", "the label")];
-    const about = { title: "Its weight in the distance" };
+    const about = { title: `${INFLUENCE}. Its weight is ${finePercent(column.weight)}.` };
     return [
       columnHead?.(column.name, name) ?? name,
-      h("span.weight", about, finePercent(column.weight)),
+      h("span.weight", about, finePercent(column.influence)),
     ];
   }
 
@@ -103,7 +104,7 @@ export function profileGrid(clustering, { onPick, clusterTools, columnHead, dens
     "tr.overall",
     h("th", { scope: "row" }, h("div.who", "All rows", h("span.size", whole(total)))),
   );
-  const corner = h("th", { scope: "col" }, "Cluster", h("span.weight", "Column’s weight"));
+  const corner = h("th", { scope: "col" }, "Cluster", h("span.weight", "Column’s influence"));
   const kind = ["profiles", (dense || clusters.length > ROOMY_CLUSTERS) && "dense"];
   const columns = tellingColumns(clustering);
   const element = wideTable("Cluster profiles", corner, [rows, overall], {

@@ -11,12 +11,14 @@ const TONES = { new: "good", vanished: "bad", grew: "live", shrank: "live" };
 function clusterRow(cluster) {
   const size = (rows, share) => h("td.number", whole(rows), h("p.hint", percent(share)));
   const changes = cluster.changes.map((change) => tag(change, TONES[change] ?? "warn"));
+  const share = cluster.share_after > cluster.share_before ? "larger share" : "smaller share";
+  const unchanged = cluster.steady ? tag("steady") : tag(share, "live");
   return h(
     "tr",
     h("th.wrap", { scope: "row" }, clusterName(cluster)),
     size(cluster.size_before, cluster.share_before),
     size(cluster.size_after, cluster.share_after),
-    h("td", h("div.tools", changes.length ? changes : tag("steady"))),
+    h("td", h("div.tools", changes.length ? changes : unchanged)),
     h("td.wrap", cluster.summary),
   );
 }

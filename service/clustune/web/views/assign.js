@@ -8,12 +8,13 @@ import { attempt } from "../lib/problems.js";
 import { bar, card, heading, heads, notes, table } from "../parts/blocks.js";
 import { dropzone } from "../parts/dropzone.js";
 import { field, FORMATS, select } from "../parts/fields.js";
+import { influenceOf } from "../parts/influence.js";
 import { clusterName, colourOf } from "../parts/marks.js";
 import { noResultYet } from "./session.js";
 
 const NAMED_ROWS = 8;
 const CLASSIFIERS = [
-  ["ncc", "The nearest cluster’s main class"],
+  ["ncc", "The nearest centroid, refined to tell the classes apart"],
   ["1nn", "The nearest known row’s class"],
 ];
 
@@ -22,15 +23,20 @@ function someRows(rows) {
   return rows.length > NAMED_ROWS ? `${first}; …` : first;
 }
 
-function warnings({ far, unseen }) {
+function warnings({ notes: said, far, unseen, blank }) {
   const distant = [...far.keys()].filter((row) => far[row]);
   return [
+    ...said,
     distant.length > 0 &&
       `${counted(distant.length, "row")} far from every cluster: ${someRows(distant)}`,
     ...Object.entries(unseen).map(
       ([column, rows]) =>
         `${counted(rows.length, "row")} with a new value in “${column}”, placed by the other ` +
         `columns: ${someRows(rows)}`,
+    ),
+    ...Object.entries(blank).map(
+      ([column, rows]) =>
+        `${counted(rows.length, "row")} with a blank in “${column}”: ${someRows(rows)}`,
     ),
   ].filter(Boolean);
 }
@@ -54,7 +60,7 @@ function countsTable({ clusters }, best, knownRows) {
   return table("New rows by cluster", head, rows);
 }
 
-export function assignView(route, { session }) {
+export async function assignView(route, { session }) {
   const { best, label } = session;
   if (!best) return noResultYet("Assign", session);
   const path = `/clusterings/${best.id}/predict`;
@@ -79,13 +85,14 @@ export function assignView(route, { session }) {
     const about = { title, hint: form.get("file").name, tools: downloads(form), flush: true };
     fill(
       outcome,
-      card(about, countsTable(placed, best, session.row_count)),
       notes(warnings(placed)),
+      card(about, countsTable(placed, best, session.row_count)),
     );
     announce(title);
   }
 
-  const needed = `Columns are matched by name: ${listed(session.columns)}.`;
+  const used = (await influenceOf(best.id)).filter(([, , weight]) => weight > 0);
+  const needed = `Columns are matched by name: ${listed(used.map(([name]) => name))}.`;
   const content = h(
     "div.page.medium",
     heading(

@@ -7,7 +7,8 @@ import { finePercent, listed, moment, whole } from "../lib/format.js";
 import { openDialog } from "../lib/popovers.js";
 import { actionButton, errorSlot } from "../lib/problems.js";
 import { sessionLink } from "../lib/router.js";
-import { card, empty, heading, heads, pager, table, tag } from "../parts/blocks.js";
+import { card, empty, heading, heads, later, pager, table, tag } from "../parts/blocks.js";
+import { influenceOf } from "../parts/influence.js";
 import { colourOf } from "../parts/marks.js";
 import { inWords, openLog, subjectOf } from "../rating/log.js";
 
@@ -62,18 +63,20 @@ const likeness = ({ weights, clusters, dataset_version: version }) =>
 
 function clusteringRow(copies, session, log) {
   const best = copies.find(({ id }) => id === session.best?.id);
-  const { id, clusters, weights, dataset_version: version } = best ?? copies[0];
+  const { id, clusters, dataset_version: version } = best ?? copies[0];
   const ratings = copies.map((copy) => log.latest({ kind: "rating", clustering_id: copy.id }));
   const stars = ratings.find(Boolean)?.answer.rating;
-  const heaviest = Object.entries(weights)
-    .sort(([, one], [, other]) => other - one)
-    .slice(0, 3)
-    .map(([name, weight]) => `${name} ${finePercent(weight)}`)
-    .join(", ");
+  const strongest = later("span.clamp", "…", async () =>
+    (await influenceOf(id))
+      .slice(0, 3)
+      .filter(([, share]) => share > 0)
+      .map(([name, share]) => `${name} ${finePercent(share)}`)
+      .join(", "),
+  );
   return h(
     "tr",
     h("th", { scope: "row" }, `${clusters.length} clusters`, sizeStrip(clusters)),
-    h("td.wrap", h("span.clamp", { title: heaviest }, heaviest)),
+    h("td.wrap", strongest),
     h(
       "td.actions",
       best && tag("Best", "good"),
@@ -92,7 +95,7 @@ export async function historyView(route, { session }) {
     const page = await get(`/sessions/${session.id}/clusterings`, { offset, limit: PAGE });
     const alike = [...Map.groupBy(page.items, likeness).values()];
     const rows = alike.map((copies) => clusteringRow(copies, session, log));
-    fill(list, table("Clusterings", heads("Clustering", "Heaviest columns", "_Actions"), rows));
+    fill(list, table("Clusterings", heads("Clustering", "Most influence", "_Actions"), rows));
     pages.show(page);
     route.remember({ offset: offset || null });
   }

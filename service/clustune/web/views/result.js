@@ -9,14 +9,16 @@ import { attempt } from "../lib/problems.js";
 import { sessionLink } from "../lib/router.js";
 import { card, heading, notes, notice } from "../parts/blocks.js";
 import { changes } from "../parts/changes.js";
+import { columnsCard } from "../parts/columns.js";
 import { FORMATS } from "../parts/fields.js";
 import { indexFacts } from "../parts/indices.js";
+import { INFLUENCE, influenceBars } from "../parts/influence.js";
 import { clusterOf } from "../parts/marks.js";
 import { membersCard } from "../parts/members.js";
 import { columnOrder, profileGrid, profileKey } from "../parts/profiles.js";
 import { scatter } from "../parts/scatter.js";
+import { stabilityBars } from "../parts/stability.js";
 import { verdictNotice } from "../parts/verdict.js";
-import { weightBars } from "../parts/weights.js";
 import { noResultYet } from "./session.js";
 
 function downloads(clustering) {
@@ -67,6 +69,15 @@ export async function resultView(route, { session, dataset }) {
   let chosen = (asked ?? clustering.clusters[0]).id;
   const plot = scatter(clustering, onPick);
 
+  const everyColumn = columnsCard(clustering);
+  const stability = h("div", stabilityBars(clustering));
+
+  function onRenamed() {
+    showGrid();
+    everyColumn.redraw();
+    fill(stability, stabilityBars(clustering));
+  }
+
   function showGrid() {
     const { scrollTop = 0, scrollLeft = 0 } = grid.firstChild ?? {};
     fill(grid, profileGrid(clustering, { onPick })).firstChild.highlight(chosen);
@@ -76,7 +87,7 @@ export async function resultView(route, { session, dataset }) {
   async function showMembers() {
     const cluster = clusterOf(clustering, chosen);
     const names = columnOrder(clustering, dataset);
-    const made = await membersCard(clustering, cluster, { route, names, onRenamed: showGrid });
+    const made = await membersCard(clustering, cluster, { route, names, onRenamed });
     if (cluster.id === chosen) fill(members, made);
   }
 
@@ -118,15 +129,14 @@ export async function resultView(route, { session, dataset }) {
       card({ title: "Map of the rows", kind: "map" }, plot),
     ),
     members,
+    everyColumn,
     h(
       "div.columns",
-      card(
-        { title: "Weights", hint: "How much each column counts in the distance" },
-        weightBars(clustering.weights),
-      ),
+      card({ title: "Influence", hint: INFLUENCE }, influenceBars(clustering)),
       h(
         "div.stack",
-        card({ title: "Validity", hint: "Under these weights" }, indexFacts(clustering.indices)),
+        card({ title: "Stability", hint: "How far each cluster can be trusted" }, stability),
+        card({ title: "Validity", hint: "Under this distance" }, indexFacts(clustering.indices)),
         clustering.comparison &&
           card({ title: "Against the best" }, changes(clustering, session.best)),
       ),

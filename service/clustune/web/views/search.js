@@ -1,4 +1,4 @@
-// A search by label, live: its progress, its reward curve and its weights so far.
+// A search by label, live: its progress, its reward curve and what drives its best so far.
 
 import { get, post } from "../lib/api.js";
 import { announce, fill, h } from "../lib/dom.js";
@@ -8,9 +8,9 @@ import { actionButton, actionForm, attempt, errorSlot } from "../lib/problems.js
 import { sessionLink } from "../lib/router.js";
 import { card, facts, heading, meter, notes, statusTag } from "../parts/blocks.js";
 import { rewardCurve } from "../parts/curve.js";
+import { INFLUENCE, influenceBars } from "../parts/influence.js";
 import { field, numberInput, submitButton } from "../parts/fields.js";
 import { reusedCard } from "../parts/reused.js";
-import { weightBars } from "../parts/weights.js";
 
 export function searchView(route, { session }) {
   const path = `/sessions/${session.id}`;
@@ -26,7 +26,7 @@ export function searchView(route, { session }) {
     { href: sessionLink(session.id, "result") },
     "See the result",
   );
-  fill(weights, h("p.hint", "They appear with the first clustering."));
+  fill(weights, h("p.hint", "It is measured on the first clustering."));
   let points = [];
   let shownBest;
 
@@ -46,7 +46,7 @@ export function searchView(route, { session }) {
     fill(pause, isWorking(session) ? "Pause" : "Resume");
     pause.hidden = ["finished", "awaiting_feedback"].includes(status);
     result.hidden = !best;
-    if (best?.id !== shownBest) fill(weights, weightBars(best.weights));
+    if (best?.id !== shownBest) fill(weights, influenceBars(best));
     shownBest = best?.id;
     curve.show(points, session);
   }
@@ -95,7 +95,7 @@ export function searchView(route, { session }) {
     h(
       "div.columns",
       card({ title: "Reward", hint }, curve, more),
-      card({ title: "Weights so far" }, weights),
+      card({ title: "Influence so far", hint: INFLUENCE }, weights),
     ),
     session.reused && reusedCard(session.reused),
   );
