@@ -38,7 +38,8 @@ def eventually(look, seconds=60, pause=0.02):
 def program(name):
     """A program's path. Without it the test is skipped, except in CI, where it fails."""
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
-    if found := (str(debian[-1]) if debian else shutil.which(name)):
+    path = os.pathsep.join([*os.get_exec_path(), "/usr/sbin"])
+    if found := (str(debian[-1]) if debian else shutil.which(name, path=path)):
         return found
     refuse = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
     return refuse(f"{name} is not installed (.ci/run names Debian's packages)")

@@ -26,6 +26,7 @@ from clustune.ops.runtime import tokens
 from clustune.ops.runtime.service import Service
 from clustune.ops.runtime.startup import open_database
 from clustune.settings import Settings
+lazy from clustune.jobs.redis_queue import RedisQueue
 
 log = logging.getLogger(__name__)
 
@@ -33,14 +34,8 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def connect(settings: Settings) -> tuple[Service, Queue]:
-    database = open_database(settings)
-    if settings.redis_url is None:
-        queue = Queue()
-    else:
-        from clustune.jobs.redis_queue import RedisQueue
-
-        queue = RedisQueue(settings.redis_url)
-    return Service(settings, database, queue), queue
+    queue = Queue() if settings.redis_url is None else RedisQueue(settings.redis_url)
+    return Service(settings, open_database(settings), queue), queue
 
 
 @contextmanager

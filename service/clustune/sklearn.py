@@ -145,16 +145,16 @@ class AdaptiveClustering(
         return tags
 
     def _options(self) -> Options:
-        seed = self.random_state
+        seed: Any = self.random_state
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31 - 1)
         return Options(
             k=None if self.n_clusters is None else max(int(self.n_clusters), 2),
             strategy=self.strategy,
             clusterer=self.clusterer,
             beam_width=self.beam_width,
             p=self.p,
-            seed=seed
-            if isinstance(seed, int)
-            else int(check_random_state(seed).randint(2**31 - 1)),
+            seed=int(seed),
         )
 
     def _search(self, problem: Problem) -> Clustering:

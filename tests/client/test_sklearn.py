@@ -90,3 +90,8 @@ raise SystemExit(os.waitstatus_to_exitcode(os.wait()[1]))
 def test_it_fits_in_a_process_forked_after_a_fit():
     ran = subprocess.run([sys.executable, "-c", FORK], capture_output=True, text=True, timeout=300)
     assert ran.returncode == 0, ran.stderr
+
+
+def test_a_numpy_integer_is_the_same_seed():
+    plain, other = (fitted(NUMBERS, Y, random_state=seed).weights_.tolist() for seed in (7, 8))
+    assert fitted(NUMBERS, Y, random_state=np.int64(7)).weights_.tolist() == plain != other

@@ -29,6 +29,7 @@ class Rig:
         - `hold-stubbornly`: it goes on waiting when its worker is told to stop;
         - `hold-saving`: it waits in its transaction, with its rows written but not committed;
         - `fatal`: a session named "fatal" kills its worker after its first slice;
+        - `hold-refresh`: a refresh waits, with its session's lease, until it is released;
         - `double`: every message is sent twice.
 
         The slices of a session named "urgent" always claim that a person is waiting.
@@ -65,6 +66,7 @@ class Rig:
     def install(self):
         from clustune.jobs.kinds import KINDS
         from clustune.jobs.queue import Queue
+        from clustune.ops.refresh import refreshes
         from clustune.ops.sessions import search, sessions
 
         send = Queue.send
@@ -97,6 +99,14 @@ class Rig:
                 self._hold(session_id, interrupted)
             return piece
 
+        work_out = refreshes._worked_out
+
+        def work_out_rigged(service, taken, *arguments):
+            if self.is_on("hold-refresh"):
+                self._hold(taken.session.id)
+            return work_out(service, taken, *arguments)
+
+        refreshes._worked_out = work_out_rigged
         Queue.send = send_rigged
         KINDS[search.KIND] = advance_rigged
 

@@ -1,11 +1,13 @@
 """The server that holds its own database and worker."""
 
 import signal
+import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 from clustune.settings import Settings
-from tests.calls import Api, ok
+from tests.calls import Api, customers, ok
 from tests.faults.rig import Rig
 from tests.faults.team import HURRIED
 from tests.faults.work import Work
@@ -61,3 +63,28 @@ def test_pages_that_poll_and_a_second_server_never_find_the_database_locked(tmp_
             list(pool.map(use, range(4)))
         for search in searches:
             assert eventually(lambda search=search: apis[0].read(f"/sessions/{search}")["best"])
+
+
+def test_a_refresh_keeps_its_lease_only_while_its_server_lives(tmp_path):
+    rig = Rig(tmp_path)
+    rig.turn_on("hold-refresh")
+    server = rig.fit(Server(lease_seconds=1))
+
+    def lease(column):
+        with closing(sqlite3.connect(server.folder / "data/clustune.db")) as database:
+            return database.execute(f"SELECT {column} FROM jobs").fetchone()[0]
+
+    with server, Api(server.url) as api, ThreadPoolExecutor(1) as pool:
+        dataset_id = api.upload()
+        session_id = api.start_rating(dataset_id)
+        shown = api.proposal(session_id)["id"]
+        ok(api.post(f"/datasets/{dataset_id}/rows", json={"rows": customers(9, seed=1)}), 201)
+        pool.submit(api.post, f"/sessions/{session_id}/refresh")
+        eventually(lambda: rig.is_holding(session_id))
+        first = lease("lease_until")
+        eventually(lambda: lease("lease_until") > first)
+        server.kill()
+        assert lease("lease_until") <= time.time() + 1
+        server.start()
+        ok(api.say(session_id, clustering_id=shown, rating=2), 201)
+        assert api.proposal(session_id)["id"] != shown

@@ -1,3 +1,4 @@
+import sqlite3
 import stat
 
 import pytest
@@ -52,3 +53,9 @@ def test_a_damaged_file_is_named_and_left_alone(tmp_path):
 def test_other_databases_are_refused(url):
     with pytest.raises(InvalidInputError, match="postgresql://"):
         open_database(Settings(database_url=url))
+
+
+def test_an_old_sqlite_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(InvalidInputError, match=r"needs 3\.35 or newer"):
+        open_database(Settings(data_dir=tmp_path))

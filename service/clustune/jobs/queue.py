@@ -5,17 +5,12 @@ or late message finds nothing to do, and each job has one live place in the queu
 """
 
 import threading
+from collections import deque
 from collections.abc import Callable
-from typing import Any, NamedTuple
-
-from huey import MemoryHuey
-from huey.serializer import JSONSerializer
-from huey.storage import MemoryStorage
+from typing import NamedTuple
 
 PATIENCE = 0.5
 """Seconds that `receive` blocks for."""
-
-HUEY_OPTIONS = {"name": "clustune", "results": False, "serializer": JSONSerializer()}
 
 
 class Message(NamedTuple):
@@ -27,57 +22,38 @@ class QueueDownError(Exception):
     """Redis cannot be reached."""
 
 
-def advance(job_id: str, token: int) -> Message:
-    return Message(job_id, token)
-
-
-class _BlockingMemoryStorage(MemoryStorage):  # type: ignore[misc]
-    """Huey's own is polled, which would delay every slice."""
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.waiting = threading.Semaphore(0)
-
-    def enqueue(self, data: bytes, priority: int | None = None) -> None:
-        super().enqueue(data, priority)
-        self.waiting.release()
-
-    def dequeue(self) -> Any:
-        return super().dequeue() if self.waiting.acquire(timeout=PATIENCE) else None
-
-    def has_urgent(self) -> bool:
-        with self._lock:
-            return bool(self._queue) and self._queue[0][0] < 0
-
-
 class Queue:
     """Within one process. Urgent jobs go first; otherwise the order is that of arrival."""
 
-    def __init__(self, huey: Any = None) -> None:
-        if huey is None:
-            huey = MemoryHuey(storage_class=_BlockingMemoryStorage, **HUEY_OPTIONS)
-        self._huey = huey
-        self._task = huey.task()(advance)
+    def __init__(self) -> None:
+        self._urgent: deque[Message] = deque()
+        self._batch: deque[Message] = deque()
+        self._arrival = threading.Condition()
         self._on_change: Callable[[str], None] = lambda _: None
 
     def send(self, job_id: str, token: int, urgent: bool) -> None:
-        self._huey.enqueue(self._task.s(job_id, token, priority=int(urgent)))
+        with self._arrival:
+            (self._urgent if urgent else self._batch).append(Message(job_id, token))
+            self._arrival.notify()
 
     def receive(self) -> Message | None:
-        task = self._huey.dequeue()
-        return None if task is None else Message(*task.execute())
+        with self._arrival:
+            if not (self._urgent or self._batch):
+                self._arrival.wait(PATIENCE)
+            line = self._urgent or self._batch
+            return line.popleft() if line else None
 
-    def interrupt(self, receivers: int) -> None:
+    def interrupt(self) -> None:
         """Have blocked calls of `receive` return now, where that can be done."""
-        if isinstance(storage := self._huey.storage, _BlockingMemoryStorage):
-            storage.waiting.release(receivers)
+        with self._arrival:
+            self._arrival.notify_all()
 
     def backlog(self) -> int | None:
         """How many messages wait, or None if the queue cannot be reached."""
-        return int(self._huey.pending_count())
+        return len(self._urgent) + len(self._batch)
 
     def has_urgent(self) -> bool:
-        return bool(self._huey.storage.has_urgent())
+        return bool(self._urgent)
 
     def is_up(self) -> bool:
         return True

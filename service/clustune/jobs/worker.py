@@ -52,7 +52,7 @@ class Worker:
     def stop(self, grace: float = 5) -> None:
         """Let running slices end early and be saved; hand back those that take too long."""
         self._stopping.set()
-        self._queue.interrupt(len(self._slots))
+        self._queue.interrupt()
         deadline = time.monotonic() + grace
         for slot in filter(threading.Thread.is_alive, self._slots):
             slot.join(deadline - time.monotonic())

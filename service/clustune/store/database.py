@@ -35,8 +35,30 @@ _POSTGRES_DEFAULTS = {
     "tcp_user_timeout": "10000",
     "client_encoding": "utf8",
 }
-# Postgres ended a stalled transaction, or is read-only, as in a failover.
-_PASSING_STATES = ("25P03", "25006")
+_OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
+
+_DOWN = (
+    "The database is not available. Try again shortly; if this lasts, check that it is running "
+    "and has disk space, and CLUSTUNE_DATABASE_URL."
+)
+_READ_ONLY = (
+    "The database is read-only. Try again shortly; if this lasts, check the permissions of "
+    "SQLite's file and folder, or that CLUSTUNE_DATABASE_URL names Postgres's primary."
+)
+_NO_RIGHTS = (
+    "Clustune's role lacks rights in the database. Make it the database's owner, or grant it "
+    "USAGE and CREATE on the schema and ALL on Clustune's tables."
+)
+_OUTAGES = frozendict(
+    {
+        "25P03": _DOWN,  # Postgres ended a stalled transaction.
+        "25006": _READ_ONLY,
+        "42501": _NO_RIGHTS,
+        "3F000": _NO_RIGHTS,  # No schema that the role may use.
+        "SQLITE_READONLY": _READ_ONLY,
+        "SQLITE_READONLY_DIRECTORY": _READ_ONLY,
+    }
+)
 
 
 def new_id() -> str:
@@ -63,7 +85,8 @@ class Database:
         self._one_writer: AbstractContextManager[object] = nullcontext()
         if self.is_sqlite:
             self._one_writer = threading.Lock()
-            sa.event.listen(self._engine, "connect", _configure_sqlite)
+        configure = _configure_sqlite if self.is_sqlite else _configure_postgres
+        sa.event.listen(self._engine, "connect", configure)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -72,12 +95,9 @@ class Database:
             with self._engine.connect() as connection:
                 yield connection
         except exc.SQLAlchemyError as error:
-            if not _is_outage(error):
+            if (outage := _outage(error)) is None:
                 raise
-            raise UnavailableError(
-                "The database is not available. Try again shortly; if this lasts, check that "
-                "it is running and has disk space."
-            ) from error
+            raise UnavailableError(outage) from error
 
     @contextmanager
     def write(self, flush: bool = True) -> Iterator[Connection]:
@@ -114,19 +134,34 @@ class Database:
         self._engine.dispose()
 
 
-def _is_outage(error: exc.SQLAlchemyError) -> bool:
-    if isinstance(error, exc.InternalError):
-        return getattr(error.orig, "sqlstate", None) in _PASSING_STATES
-    if type(error) is exc.DatabaseError:  # A damaged SQLite file.
-        return True
-    return isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError)
+def _outage(error: exc.SQLAlchemyError) -> str | None:
+    """What to tell the caller, unless the error is a bug of Clustune's."""
+    cause = getattr(error, "orig", None)
+    code = getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", "")
+    is_damaged = type(error) is exc.DatabaseError
+    is_down = isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError)
+    return _OUTAGES.get(code, _DOWN if is_damaged or is_down else None)
 
 
 def _to_json(value: object) -> str:
     return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
+def _configure_postgres(connection: Any, _: object) -> None:
+    # A pooler such as PgBouncer gives a process id of its own. Behind one, the next transaction
+    # may run in a process that has not prepared the statement.
+    (process,) = connection.execute("SELECT pg_backend_pid()").fetchone()
+    if process != connection.info.backend_pid:
+        connection.prepare_threshold = None
+    connection.rollback()
+
+
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise InvalidInputError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and Clustune needs 3.35 or newer. "
+            "Upgrade SQLite or Python, or set CLUSTUNE_DATABASE_URL to a Postgres database."
+        )
     for pragma in _SQLITE_PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from clustune.store.database import Connection, Row, by_dialect
+from clustune.store.database import Connection, Row, by_dialect, new_id
 from clustune.store.schema import Now, datasets, imports, jobs
 from clustune.store.schema import idempotency_keys as keys
 
@@ -34,3 +34,9 @@ def erase_replies_about_deleted(db: Connection) -> None:
 
 def expire(db: Connection, seconds: float) -> None:
     db.execute(keys.delete().where(keys.c.created_at < Now() - seconds))
+
+
+def probe(db: Connection) -> None:
+    """A real write that leaves nothing. It fails where any other would."""
+    reserve(db, digest := new_id(), "")
+    db.execute(keys.delete().where(_this), {"key": digest})

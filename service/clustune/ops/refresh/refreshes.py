@@ -1,7 +1,7 @@
 """Moving a session to a later version of its dataset, with all that it has learned."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from clustune.engine.refresh.changes import Changes, changes
 from clustune.engine.refresh.follow import follow, successor
 from clustune.engine.refresh.version_pair import VersionPair
 from clustune.engine.reuse.transfer import Transfer
-from clustune.errors import ConflictError, InvalidInputError, UnavailableError
+from clustune.errors import ConflictError, InvalidInputError
 from clustune.ops.datasets import problems, storage
 from clustune.ops.refresh import reports
 from clustune.ops.results import clusterings
@@ -19,6 +19,7 @@ from clustune.ops.results.names import Names
 from clustune.ops.reuse import sources
 from clustune.ops.runtime.lookup import find_dataset, find_session, lock_session, session_standing
 from clustune.ops.runtime.service import Once, Service, Transaction
+from clustune.ops.slices import leases
 from clustune.schemas.common import Page
 from clustune.schemas.refreshes import NewRefresh, Refresh
 from clustune.store import clusterings as stored_clusterings
@@ -26,9 +27,6 @@ from clustune.store import datasets, feedback, jobs, sessions
 from clustune.store import reuse as stored
 from clustune.store.database import Row, new_id
 from clustune.tables.base.cells import listed
-
-_HOLD_SECONDS = 120
-"""How long workers keep away from a session whose refresh died with its server."""
 
 
 @dataclass(frozen=True)
@@ -87,14 +85,9 @@ def _held(
                 f"This session is already on version {current} of its dataset. Append rows or "
                 "upload a replacement, or start a session with `reuse` on an earlier version."
             )
-        token = jobs.seize(db, session_id, _HOLD_SECONDS)
-    try:
+        token = jobs.seize(db, session_id, service.settings.lease_seconds)
+    with leases.kept(service, session_id, token):
         yield taken, dataset
-    finally:
-        with suppress(UnavailableError), service.transaction() as transaction:
-            job = jobs.lock(transaction.db, session_id)
-            if job and job.lease_token == token and job.lease_until is not None:
-                transaction.change_job(session_id, lease_until=None)
 
 
 def _worked_out(service: Service, taken: sources.Snapshot, dataset: Row, k: int | None) -> _Move:

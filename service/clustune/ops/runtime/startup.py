@@ -43,6 +43,5 @@ def _connected(settings: Settings) -> Iterator[Database]:
     except UnavailableError as error:
         reason = str(getattr(error.__cause__, "orig", error)).splitlines()[0]
         raise UnavailableError(
-            f"Cannot use the database {url.set(query={})}: {reason}. "
-            "Check that it is running, and CLUSTUNE_DATABASE_URL."
+            f"Cannot use the database {url.set(query={})}: {reason}. {error}"
         ) from error

@@ -5,7 +5,9 @@ a `Slice`, whose `save` runs in the transaction that ends the lease.
 """
 
 import logging
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from clustune.errors import ClustuneError, UnavailableError
@@ -113,6 +115,27 @@ def renew(service: Service, held: list[Row]) -> None:
     for job in held:
         with service.database.write(flush=False) as db:
             jobs.renew(db, job.id, job.lease_token, service.settings.lease_seconds)
+
+
+@contextmanager
+def kept(service: Service, job_id: str, token: int) -> Iterator[None]:
+    """Renew a lease that a request has seized while the block runs, and then end it."""
+    seconds, done = service.settings.lease_seconds, threading.Event()
+
+    def beat() -> None:
+        while not done.wait(seconds / 4):
+            with suppress(UnavailableError), service.database.write(flush=False) as db:
+                jobs.renew(db, job_id, token, seconds)
+
+    threading.Thread(target=beat, name="clustune-heartbeat", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+        with suppress(UnavailableError), service.transaction() as transaction:
+            job = jobs.lock(transaction.db, job_id)
+            if job and job.lease_token == token and job.lease_until is not None:
+                transaction.change_job(job_id, lease_until=None)
 
 
 def sweep(service: Service, age: float) -> None:
