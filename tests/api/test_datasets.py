@@ -110,3 +110,15 @@ def test_a_dataset_in_use_is_deleted_only_by_force(api):
 def test_the_demo_can_be_rated(api):
     dataset = ok(api.post("/datasets/demo"), 201)
     assert len(api.proposal(api.start(dataset["id"]))["clusters"]) >= 2
+
+
+MOSTLY_WORDS = [{"x": "many" if row % 3 else str(row % 4), "y": row % 7} for row in range(200)]
+
+
+def test_a_kind_that_loses_values_is_taken_only_when_told_to(api):
+    path = f"/datasets/{ok(api.post('/datasets', json={'rows': MOSTLY_WORDS}), 201)['id']}"
+    change = {"columns": {"x": {"kind": "number"}}}
+    problem = ok(api.patch(path, json=change), 422)
+    assert "lose 133 of its 200 values" in problem["detail"]
+    assert (problem["option"], api.read(path)["version"]) == ("accept_loss", 1)
+    assert ok(api.patch(path, json=change | {"accept_loss": True}))["columns"][0]["missing"] == 133

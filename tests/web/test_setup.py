@@ -69,3 +69,14 @@ def test_overrides_survive_a_reload_and_a_refusal_and_reach_the_session(analyst,
     assert session["columns"] == ["spend", "visits", "age", "channel", "segment"]
     assert session["options"]["metric"] == "euclidean"
     assert session["options"]["representations"][0]["levels"] == ["low", "middle", "high"]
+
+
+def test_a_scale_is_offered_as_ordered(analyst, api):
+    steps = ["Disagree", "Neutral", "Agree"]
+    analyst.upload(as_file([{"spend": at * 1.5, "q": steps[at % 3]} for at in range(60)]))
+    analyst.page.get_by_text("Advanced options").click()
+    analyst.button("Treat q as ordered").click()
+    analyst.button("Start").click()
+    analyst.proposal()
+    options = api.read(f"/sessions/{analyst.id_in_address}")["options"]
+    assert options["representations"] == [{"kind": "ordered", "column": "q", "levels": steps}]

@@ -7,6 +7,7 @@ from typer import Argument, Option, Typer
 
 from clustune.cli import finding, views
 from clustune.cli.options import (
+    AcceptLoss,
     AsJson,
     DatasetRef,
     Name,
@@ -41,12 +42,14 @@ def upload(
         list[str] | None,
         Option("--kind", help="A column's kind, as in zip=category.", metavar="NAME=KIND"),
     ] = None,
+    accept_loss: AcceptLoss = False,
     as_json: AsJson = False,
 ) -> None:
     """Store a table on the server."""
     if len(given(name=name, append=append, replace=replace)) > 1:
         raise InvalidInputError("Give only one of --name, --append and --replace.")
     reading |= given(columns={column: {"kind": kind} for column, kind in pairs(kinds).items()})
+    reading |= given(accept_loss=accept_loss or None)
     if (earlier := append if replace is None else replace) is None:
         dataset = client.upload(table_in(file), name, **reading)
     else:

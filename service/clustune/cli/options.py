@@ -47,6 +47,11 @@ def _text(description: str, *flags: str, shown: str = "TEXT") -> Any:
     return Option(*flags, help=description, metavar=shown, show_default=False)
 
 
+AcceptLoss = Annotated[
+    bool, Option("--accept-loss", help="Go on although a --kind leaves cells without a value.")
+]
+
+
 def given(**options: object) -> dict[str, Any]:
     """What was left out is left to the server."""
     return {name: value for name, value in options.items() if value not in (None, [], {})}
@@ -148,7 +153,7 @@ Problem = Annotated[dict[str, Any], _Gathered(_problem)]
 Steering = Annotated[dict[str, Any], _Gathered(_steering)]
 
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
-Table = Annotated[Path, Argument(help="CSV, TSV, xlsx, Parquet, JSON or ARFF; - for stdin.")]
+Table = Annotated[Path, Argument(help="CSV, TSV, a workbook, Parquet, JSON or ARFF; - for stdin.")]
 DatasetRef = Annotated[str, Argument(help="A dataset's id or name.")]
 SessionRef = Annotated[str, Argument(help="A session's id or name.")]
 ClusteringRef = Annotated[

@@ -50,9 +50,11 @@ class DatasetCalls(Connection):
         dataset: Ref,
         name: str | None = None,
         columns: Mapping[str, ColumnOptions | Mapping[str, Any]] | None = None,
+        accept_loss: bool = False,
     ) -> Dataset:
-        """Rename it, or override columns' `kind` and `used` in a new version."""
-        change = {"name": name, "columns": columns or {}}
+        """Rename it, or override columns' `kind` and `used` in a new version. A kind that
+        leaves some cells without a value is refused, with their count, unless `accept_loss`."""
+        change = {"name": name, "columns": columns or {}, "accept_loss": accept_loss}
         return self._write(Dataset, route("/datasets/{}", dataset), change, "PATCH")
 
     def reusable(self, dataset: Ref, label: str | None = None) -> list[Candidate]:

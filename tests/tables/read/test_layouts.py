@@ -75,6 +75,39 @@ def test_a_surveys_questions_describe_its_columns(codes):
         assert info(version, "Q1").description == "What do you spend?"
 
 
+def test_a_survey_of_words_alone():
+    rows = "".join(f"2024-01-0{day},R_{day},Agree\n" for day in range(1, 6))
+    table = read(f"StartDate,ResponseId,Q1\nStart Date,Response ID,Tea?\n{rows}")
+    assert (table.row_count, info(table, "Q1").description) == (5, "Tea?")
+
+
+def test_a_row_with_every_box_ticked_is_no_header():
+    ticks = ["Oven,Grill,Wok", ",Grill,", "Oven,,Wok", "Oven,Grill,Wok"]
+    assert read("\n".join(["Oven,Grill,Wok", *ticks])).row_count == 4
+    rows = [f"{1000 + 7 * at},{row}" for at, row in enumerate(ticks)]
+    table = read("\n".join(["Respondent ID,Own?,,", ",Oven,Grill,Wok", *rows]))
+    assert (table.row_count, table.used_names) == (4, ["Own? Oven", "Own? Grill", "Own? Wok"])
+
+
+def test_two_levels_of_columns_from_pandas():
+    frame = pd.concat({"Now": FRAME}, axis=1).rename_axis("shop")
+    table = read(frame.to_csv())
+    assert (list(table.rows()[0])[:2], table.row_count) == (["shop", "Now age"], 12)
+
+
+@pytest.mark.parametrize(
+    ("content", "option", "choice"),
+    [
+        (CSV.replace("plan\n", "plan\n-,-,\n"), "units_row", "drop"),
+        (CSV + "# end, of, file\n", "footer_rows", 1),
+    ],
+)
+def test_full_rows_that_are_no_data_are_asked_about(content, option, choice):
+    with pytest.raises(AmbiguousInputError, match=option):
+        read(content)
+    assert read(content, **{option: choice}).rows() == ROWS
+
+
 def sales(subtotal=None):
     """Two regions, in which every third brand, and the last, is called Total."""
     amounts = np.random.default_rng(0).integers(1, 500, (2, 30, 2))

@@ -84,6 +84,8 @@ def _find_delimiter(head: str) -> str:
         all(NUMBER.fullmatch(cell) or cell in numbers.MISSING_MARKERS for cell in cells)
         for cells in zip(*rows, strict=True)
     )
+    if of_numbers and '"' in lines[1] and usual not in lines[1]:
+        return " "
     if of_numbers == 1 and widths == {len(names)} and usual not in lines[1]:
         raise AmbiguousInputError(
             f"{quoted(lines[1])} may be one cell, or several with spaces between them. Set "

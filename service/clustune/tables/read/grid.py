@@ -68,6 +68,10 @@ def _without_repeated_header(raw: RawTable) -> RawTable:
         repeats &= np.asarray(pc.fill_null(pc.equal(cells, column.name), False))
         if not repeats.any():
             return raw
+    for column in raw.columns:
+        repeats &= bool(column.name) | _is_blank(column.cells)
+    if all(len(column.cells.drop_null().unique()) == 1 for column in named):
+        return raw  # Tick boxes that hold their own names, in a row with all of them ticked.
     return _without(raw, repeats, f"Skipped {counted(int(repeats.sum()), 'repeat')} of the header.")
 
 
@@ -77,14 +81,12 @@ def _without_units(raw: RawTable, options: ReadOptions) -> RawTable:
         *(spell(column.cells[:2]).to_pylist() for column in raw.columns), strict=True
     )
     is_coded = [any((cell or "").startswith(_IMPORT_ID) for cell in row) for row in (first, *below)]
-    names = [_letters(column.name) for column in raw.columns]
+    # Qualtrics repeats its own columns' names above their values, and may add a row of codes.
     echoes = sum(
-        name == _letters(cell or "") != "" for name, cell in zip(names, first, strict=True)
+        bool(top and value) and _letters(top) == _letters(column.name) != _letters(value)
+        for column, top, value in zip(raw.columns, first, (below or [first])[0], strict=True)
     )
-    # Qualtrics repeats its own columns' names, and may add a row of codes. A row of tick boxes
-    # repeats names too, but has blanks or numbers, or comes again.
     is_survey = echoes > 1 and all(first) and not any(map(NUMBER.fullmatch, first))
-    is_survey = is_survey and any(map(NUMBER.fullmatch, filter(None, (below or [()])[0])))
     if not (options.units_row == "drop" or is_survey or any(is_coded)):
         _check_no_units(raw)
         return raw
@@ -103,13 +105,15 @@ def _letters(text: str) -> str:
 def _check_no_units(raw: RawTable) -> None:
     """A first row with words above columns of numbers, and no number, holds their units."""
     units, other_words = [], 0
+    tops = {spell(column.cells[:1])[0].as_py() or "-" for column in raw.columns[:50]}
+    is_only_dashes = tops == {"-"} and len(raw.columns) > 2
     for column in raw.columns[:50] if raw.row_count > 3 else ():
         top, *below = (
             cell or "" for cell in pc.utf8_trim_whitespace(spell(column.cells[:8])).to_pylist()
         )
         if NUMBER.fullmatch(top):
             return
-        if top and top not in MISSING_MARKERS:
+        if top and (top not in MISSING_MARKERS or is_only_dashes):
             if any(below) and all(map(NUMBER.fullmatch, filter(None, below))):
                 units.append(top)
             else:
@@ -137,12 +141,15 @@ def _check_no_footer(raw: RawTable) -> None:
     if len(raw.columns) < 2 or not raw.columns[0].is_text:
         return
     start = max(raw.row_count - HEAD_ROWS, 0)
+    first = [cell or "" for cell in raw.columns[0].cells.slice(start).to_pylist()]
+    comments = [cell for cell in first if cell.startswith("# ")]
+    if comments and comments == first[-len(comments) :] != first:
+        raise footer_question(comments, "The table ends with")
     alone = np.ones(raw.row_count - start, bool)
     for column in raw.columns[1:]:
         alone &= _is_blank(column.cells.slice(start))
         if not alone[-1:].any():
             return
-    first = [cell or "" for cell in raw.columns[0].cells.slice(start).to_pylist()]
     count = int(np.argmin(alone[::-1]))
     if count and len(first[-count].split()) > max(len(cell.split()) for cell in first[:-count]):
         raise footer_question(first[-count:], "The table ends with")

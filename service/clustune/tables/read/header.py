@@ -47,7 +47,11 @@ def find_header(head: Sequence[Row], options: ReadOptions) -> Header:
             if top in filled and top + 1 in filled and _is_two_rows(rows[top:], numeric, top < at):
                 note = f"Joined rows {top + 1} and {top + 2} into the names (`header_row`)."
                 notes = [note, *_titles_note(rows, top)]
-                return Header(_joined(rows[top], rows[top + 1]), top + 2, notes)
+                names, third = _joined(rows[top], rows[top + 1]), rows[top + 2]
+                if not names[0] and any(third[:1]) and not any(third[1:]):
+                    # pandas gives the index's name a row of its own.
+                    return Header([third[0], *names[1:]], top + 3, notes)
+                return Header(names, top + 2, notes)
         _check_is_header(rows[at], [rows[i] for i in filled if i > at], at)
     elif (at := options.header_row - 1) not in filled:
         raise InvalidInputError(f"Row {at + 1} is empty. Set `header_row` to another row.")
@@ -120,15 +124,16 @@ def _is_two_rows(rows: Sequence[Row], numeric: Sequence[int], is_title: bool) ->
         return False
     if is_title:
         names = [cell for cell in lower if cell]
-        return sum(map(bool, upper)) > 1 and len(set(names)) < len(names)
+        fills_a_gap = not lower[0] and 0 in numeric and _heads_numbers(upper, [0])
+        return sum(map(bool, upper)) > 1 and (len(set(names)) < len(names) or fills_a_gap)
     if not lower[0] and _NO_SUBHEADING.intersection(lower).difference(*body):
         return True
     has_groups = any(
         below and name in ("", left) and any(upper[:i])
         for i, (left, name, below) in enumerate(zip(upper, upper[1:], lower[1:], strict=False), 1)
     )
-    is_named = _heads_numbers(lower, numeric) and not _heads_numbers(body[0], numeric)
-    return has_groups and is_named
+    has_third = _heads_numbers(body[0], [column for column in numeric if column])
+    return has_groups and _heads_numbers(lower, numeric) and not has_third
 
 
 def _joined(upper: Row, lower: Row) -> list[str]:

@@ -100,6 +100,8 @@ def numbers_of(raw: RawColumn, filled: Cells, rule: ColumnRule) -> numbers.Numbe
 
 
 def _read_notation(text: Cells, rule: ColumnRule) -> numbers.Numbers:
+    if rule.version > 1 and pc.any(pc.ends_with(text, "-")).as_py():
+        text = pc.replace_substring_regex(text, r"(\d)[.,]-$", r"\1")  # 199,- is a round price.
     match rule.notation:
         case None:
             return numbers.read_numbers(rule.name, text, rule.decimal)

@@ -58,7 +58,20 @@ export function representationList(dataset, draft) {
       const drop = h("button.small.quiet", { onclick, "aria-label": `Remove ${title}` }, "Remove");
       return h("div.heading", h("span.clip", `${title}: ${words(each)}`), drop);
     });
-    fill(list, lines);
+    fill(list, lines, offers(representations));
+  }
+
+  /** A button for the columns whose answers are steps of a scale, and not yet ordered. */
+  function offers(representations) {
+    const scales = dataset.columns
+      .map((column) => asSetUp(column, draft))
+      .filter(({ order, kind, used }) => order && kind === "category" && used)
+      .filter(({ name }) => !representations.some(({ column }) => column === name))
+      .map(({ name, order }) => ({ kind: "ordered", column: name, levels: order }));
+    if (!scales.length) return null;
+    const which = scales.length > 1 ? `${scales.length} scales` : scales[0].column;
+    const onclick = () => change([...representations, ...scales]);
+    return h("div", h("button.small", { onclick }, `Treat ${which} as ordered`));
   }
 
   function pick(label, name, kind) {
