@@ -1,6 +1,7 @@
 """Numbers and dates as a person reads them."""
 
 from datetime import datetime, timedelta
+from math import floor, log10
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def _rounded(value: float, spread: float) -> str:
     """Three digits, and more if the values differ only after those."""
     if not 1e-4 <= abs(value) < 1e15:
         return f"{value:.3g}"
-    decimals = 2 - int(np.floor(np.log10(min(abs(value), spread or abs(value)))))
+    decimals = 2 - floor(log10(min(abs(value), spread or abs(value))))
     return (
         f"{value:,.{max(decimals, 1)}f}".rstrip("0").rstrip(".")
         if decimals > 0

@@ -5,19 +5,22 @@ more are added while they also hold for most rows of another cluster.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from clustune.engine.base.arrays import Floats, Ints, Mask
+from clustune.engine.base.arrays import Ints, Mask
 from clustune.engine.base.columns import Column
 from clustune.engine.base.findings import ColumnProfile
-from clustune.engine.explain.traits import MOST, Sample, Trait, traits_of
+from clustune.engine.explain.profiles import Groups
+from clustune.engine.explain.traits import MOST, Sample, Trait, Traits
 
 USUAL_TRAITS = 3
 MOST_TRAITS = 5
-CANDIDATE_COLUMNS = 8
+CANDIDATE_COLUMNS = 10
+TELLING_COLUMNS = 3
 WORTH_SAYING = 0.25
 SHARE_OF_STRONGEST = 0.4
 LEAST_EXCLUDED = 0.2
@@ -32,30 +35,26 @@ class Description(NamedTuple):
 
 
 def describe(
-    profiles: Sequence[ColumnProfile], columns: Sequence[Column], assignments: Ints, shares: Floats
+    profiles: Sequence[ColumnProfile], columns: Mapping[str, Column], groups: Groups
 ) -> list[Description]:
-    """No two clusters get the same text. `columns` are the profiled ones and, like `assignments`,
-    hold a sample of every cluster. `shares` are the clusters' shares of the whole table."""
-    sample = Sample(assignments, shares)
-    heaviest = max(profile.weight for profile in profiles) or 1
+    """No two clusters get the same text."""
+    sample, heaviest = Sample(groups), max(profile.weight for profile in profiles) or 1
     by_column = [
-        traits_of(profile, column, sample, 0.3 + 0.7 * (profile.weight / heaviest) ** 0.5)
-        for profile, column in zip(profiles, columns, strict=True)
+        Traits(each, columns[each.name], sample, 0.3 + 0.7 * (each.weight / heaviest) ** 0.5)
+        for each in profiles
     ]
-    lines = [
-        _line(sorted(own, key=lambda traits: -traits[0].strength), cluster, sample)
-        for cluster, own in enumerate(filter(None, each) for each in zip(*by_column, strict=True))
-    ]
+    lines = [_line(by_column, cluster, sample) for cluster in range(len(groups.sizes))]
     for twins in _alike(lines):
-        for place, twin in enumerate(sorted(twins, key=lambda twin: -shares[twin])):
+        for place, twin in enumerate(sorted(twins, key=lambda twin: -groups.sizes[twin])):
             text = f"{lines[twin].text} ({place + 1} of {len(twins)})"
             lines[twin] = lines[twin]._replace(text=text)
     return lines
 
 
-def _line(by_column: list[list[Trait]], cluster: int, sample: Sample) -> Description:
-    """`by_column` has each column's traits, the plainest first."""
-    plain = [traits[0] for traits in by_column]
+def _line(by_column: list[Traits], cluster: int, sample: Sample) -> Description:
+    promising = sorted(by_column, key=lambda traits: -traits.promise(cluster))[:CANDIDATE_COLUMNS]
+    plainest = filter(None, (next(traits.of(cluster), None) for traits in promising))
+    plain = sorted(islice(plainest, MOST_TRAITS), key=lambda trait: -trait.strength)
     least = max(WORTH_SAYING, SHARE_OF_STRONGEST * plain[0].strength) if plain else 0
     clear = [trait for trait in plain if trait.strength >= least]
     said: dict[str, Trait] = {}
@@ -71,18 +70,19 @@ def _line(by_column: list[list[Trait]], cluster: int, sample: Sample) -> Descrip
     for trait in clear:
         if len(said) < USUAL_TRAITS and fitting(own, trait).mean() > MOST:
             said[trait.column] = trait
-    candidates = [trait for traits in by_column[:CANDIDATE_COLUMNS] for trait in traits]
     for _ in range(MOST_TRAITS):
         fitted = sample.shares_of(fitting(slice(None)))
         fitted[cluster] = 0
         if (share := fitted.max()) <= 0.5:
             break
-        rival = sample.members[int(fitted.argmax())]
+        rival = int(fitted.argmax())
+        telling = sorted(by_column, key=lambda traits: -traits.gap(cluster, rival))
         sharper = [
             (excluded * (0.5 if trait.is_figure else 1), trait)
-            for trait in candidates
+            for traits in telling[:TELLING_COLUMNS]
+            for trait in traits.of(cluster)
             if (trait.column in said or len(said) < MOST_TRAITS)
-            and (excluded := share - fitting(rival, trait).mean()) >= LEAST_EXCLUDED
+            and (excluded := share - fitting(sample.members[rival], trait).mean()) >= LEAST_EXCLUDED
             and fitting(own, trait).mean() > MOST
         ]
         if not sharper:

@@ -55,12 +55,11 @@ class Explanation:
 def explain(problem: Problem, clustering: Clustering) -> Explanation:
     """Sizes, means and shares are exact. On a large table, quartiles and rows come of a sample."""
     groups, ids = Groups.of(clustering), np.sort(clustering.ids).tolist()
-    table, sample = {column.name: column for column in problem.columns}, groups.sample
+    table = {column.name: column for column in problem.columns}
     profiles = _profiles(problem, clustering, groups)
     shares = groups.sizes / len(groups.assignments)
-    columns = [table[profile.name].take(sample) for profile in profiles]
-    descriptions = describe(profiles, columns, groups.assignments[sample], shares)
-    examples = _telling_rows(problem, clustering, sample)
+    descriptions = describe(profiles, table, groups)
+    examples = _telling_rows(problem, clustering, groups.sample)
     summaries = [
         ClusterSummary(cluster, size, share, *description, *examples[cluster])
         for cluster, size, share, description in zip(

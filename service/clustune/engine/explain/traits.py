@@ -1,6 +1,7 @@
 """What can truly be said of a cluster in one column: phrases, each with its test on rows."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from clustune.engine.base.arrays import Floats, Ints, Mask
 from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn
 from clustune.engine.base.findings import Cell, ColumnProfile
 from clustune.engine.base.spelling import is_whole_days, spelled
-from clustune.engine.explain.profiles import level_name
+from clustune.engine.explain.profiles import Groups, level_name
 
 MOST = 0.55
 """A little over half, so that what holds for most of a sample holds for most of its cluster."""
@@ -25,8 +26,10 @@ BLANK = -1.0
 class Sample:
     """Rows of every cluster. Those of a small cluster are oversampled, and weigh less."""
 
-    def __init__(self, assignments: Ints, shares: Floats) -> None:
-        self.assignments, self.shares = assignments, shares
+    def __init__(self, groups: Groups) -> None:
+        self.rows = groups.sample
+        self.assignments = assignments = groups.assignments[self.rows]
+        self.shares = shares = groups.sizes / len(groups.assignments)
         self.sizes = np.bincount(assignments, minlength=len(shares))
         order = np.argsort(assignments, kind="stable").astype(np.int32)
         self.members = np.split(order, np.cumsum(self.sizes)[:-1])
@@ -58,29 +61,49 @@ class Trait(NamedTuple):
         return (keys >= self.low) & (keys <= self.high)
 
 
-def traits_of(
-    profile: ColumnProfile, column: Column, sample: Sample, relevance: float
-) -> list[list[Trait]]:
-    """For each cluster, what is true of most of its rows and of fewer others, plainest first."""
-    phrases = (
-        _Numbers(profile, column, sample)
-        if isinstance(column, NumberColumn)
-        else _Levels(profile, column, sample)
-    )
-    found = []
-    for cluster, own in enumerate(sample.members):
-        # A cluster that holds most rows is close to the average, yet may be far from the others.
-        effect = sample.contrast(cluster, profile.clusters[cluster].effect, 0)
-        true = []
-        for trait in phrases.about(cluster, effect):
-            share = float(trait.holds(own).mean())
-            if share <= MOST:
+class Traits:
+    """Of one column. Its rows are looked at only once a cluster may be described by it."""
+
+    def __init__(
+        self, profile: ColumnProfile, column: Column, sample: Sample, relevance: float
+    ) -> None:
+        self._profile, self._column, self._sample = profile, column, sample
+        self._relevance = relevance
+
+    @cached_property
+    def _phrases(self) -> _Numbers | _Levels:
+        column = self._column.take(self._sample.rows)
+        if isinstance(column, NumberColumn):
+            return _Numbers(self._profile, column, self._sample)
+        return _Levels(self._profile, column, self._sample)
+
+    def _effect(self, cluster: int) -> float:
+        """A cluster that holds most rows is close to the average, yet may be far from the rest."""
+        return self._sample.contrast(cluster, self._profile.clusters[cluster].effect, 0)
+
+    def promise(self, cluster: int) -> float:
+        """From the profile alone, about how strong the cluster's trait can be."""
+        profile = self._profile
+        blanker = abs(profile.clusters[cluster].missing_share - profile.overall.missing_share)
+        return self._relevance * max(abs(self._effect(cluster)), 2 * blanker, profile.separation**2)
+
+    def gap(self, cluster: int, rival: int) -> float:
+        """From the profile alone, about how far apart two clusters lie."""
+        own, other = self._profile.clusters[cluster], self._profile.clusters[rival]
+        if not own.levels:
+            return abs(own.effect - other.effect) + 2 * abs(own.missing_share - other.missing_share)
+        theirs = {each.level: each.share for each in other.levels}
+        return 2 * sum(max(each.share - theirs.get(each.level, 0), 0) for each in own.levels)
+
+    def of(self, cluster: int) -> Iterator[Trait]:
+        """What is true of most of the cluster's rows and of fewer others, the plainest first."""
+        sample, own = self._sample, self._sample.members[cluster]
+        for trait in self._phrases.about(cluster, self._effect(cluster)):
+            if (share := np.count_nonzero(trait.holds(own)) / len(own)) <= MOST:
                 continue
-            contrast = sample.contrast(cluster, share, phrases.overall_share(trait))
+            contrast = sample.contrast(cluster, share, self._phrases.overall_share(trait))
             if contrast >= LEAST_CONTRAST:
-                true.append(trait._replace(strength=relevance * (trait.strength or contrast)))
-        found.append(true)
-    return found
+                yield trait._replace(strength=self._relevance * (trait.strength or contrast))
 
 
 class _Numbers:
@@ -108,7 +131,8 @@ class _Numbers:
         name, (low, medium, high) = self._name, self._scale
         ranks = np.sort(self._keys[self._sample.members[cluster]])
         ranks = ranks[ranks.searchsorted(0) :]
-        yield self._trait(f"{name} mostly blank", BLANK, BLANK)
+        if self._profile.clusters[cluster].missing_share > 0.5:
+            yield self._trait(f"{name} mostly blank", BLANK, BLANK)
         if not len(ranks):
             return
         fringe = int(FRINGE * len(ranks))

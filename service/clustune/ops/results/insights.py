@@ -23,7 +23,8 @@ STABLE, DISSOLVED = 0.75, 0.5
 """Hennig's rules of thumb for a mean Jaccard index."""
 NEAR_BORDER, WELL_INSIDE = 0.1, 0.3
 MOST_REASONS = 8
-NAMED_REASONS = 3
+LEAST_PULL = 0.001
+NAMED_REASONS = 2
 WORTH_NAMING = 0.1
 _BYTES_PER_COLUMN = 300
 
@@ -74,7 +75,8 @@ def row(service: Service, clustering_id: str, number: int) -> RowExplanation:
     check_row(number, len(own.assignments))
     placed = placing(problems.load(service, found.problem_id), own, number)
     called = {each.id: each.name for each in clusterings.entry(service, found).clusters}
-    hardest = sorted(placed.pulls, key=lambda name: -abs(placed.pulls[name]))[:MOST_REASONS]
+    felt = [name for name, pull in placed.pulls.items() if abs(pull) >= LEAST_PULL]
+    hardest = sorted(felt, key=lambda name: -abs(placed.pulls[name]))[:MOST_REASONS]
     (values,), groups = storage.table(service, found.version_id).rows_at([number]), Groups.of(own)
     reasons = []
     for column in _columns_named(service, found, [n for n in placed.pulls if n in hardest]):
@@ -104,7 +106,7 @@ def _in_words(placed: Placing, called: dict[int, str]) -> str:
     if placed.rival is None or placed.margin is None:
         return f"It is in {own}, the only cluster."
     main = [name for name, pull in placed.pulls.items() if pull >= WORTH_NAMING][:NAMED_REASONS]
-    because = f", mainly for its {', '.join(main)}" if main else ""
+    because = f", mainly for its {' and '.join(main)}" if main else ""
     where = (
         "close to"
         if placed.margin < NEAR_BORDER
