@@ -1,11 +1,11 @@
-FROM python:3.13-slim AS build
+FROM python:3.15-slim AS build
 WORKDIR /source
 COPY pyproject.toml README.md LICENSE ./
 COPY migrations migrations
 COPY service service
 RUN python -m venv /opt/clustune && /opt/clustune/bin/pip install --no-cache-dir .
 
-FROM python:3.13-slim
+FROM python:3.15-slim
 COPY --from=build /opt/clustune /opt/clustune
 RUN useradd --uid 10001 --create-home clustune && install -d -o clustune -m 700 /data
 ENV PATH=/opt/clustune/bin:$PATH \

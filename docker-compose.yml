@@ -26,20 +26,23 @@ x-checked: &checked
 
 services:
   postgres:
-    image: postgres:17
+    image: postgres:${POSTGRES_VERSION:-18}
     restart: unless-stopped
     environment:
       POSTGRES_USER: clustune
       POSTGRES_DB: clustune
       POSTGRES_PASSWORD: *password
-    volumes: ["postgres:/var/lib/postgresql/data"]
+      # The image's own place differs between versions. With this one, Postgres finds a volume
+      # that another version made, and refuses it instead of starting empty.
+      PGDATA: /pgdata
+    volumes: ["postgres:/pgdata"]
     healthcheck:
       <<: *checked
       # Over TCP, which the image keeps closed until it has made the database.
       test: [CMD, pg_isready, -h, 127.0.0.1, -p, "5432", -U, clustune]
 
   redis:
-    image: redis:7
+    image: redis:8
     restart: unless-stopped
     # It holds nothing that the database cannot give again.
     command: [redis-server, --port, "6379", --save, ""]

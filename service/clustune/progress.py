@@ -5,6 +5,9 @@ import time
 from collections.abc import Generator, Iterable
 from contextlib import closing
 
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
 from clustune.errors import ClustuneError
 from clustune.schemas.evaluations import Trials
 from clustune.schemas.sessions import Session
@@ -31,9 +34,6 @@ def finish[Job: Session | Trials](
 
 
 def _drawn[Job: Session | Trials](states: Iterable[Job]) -> Generator[Job]:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
     columns = BarColumn(24), TimeElapsedColumn(), TextColumn("{task.description}")
     console = Console(stderr=True)
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:

@@ -19,6 +19,7 @@ from pydantic import BaseModel, ValidationError
 
 from clustune.errors import InvalidInputError
 from clustune.schemas.tables import ColumnOptions, DateOrder, DecimalMark, FileFormat
+lazy from clustune.frames import to_parquet
 
 
 class Frame(Protocol):
@@ -74,8 +75,6 @@ def opened(data: Data) -> Iterator[Source]:
     elif isinstance(data, list | tuple):
         yield Source(to_json(data))
     else:
-        from clustune.frames import to_parquet
-
         yield Source(to_parquet(data))
 
 

@@ -1,6 +1,8 @@
 import io
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -151,3 +153,9 @@ def test_users_text_stays_text(cli, as_json):
         assert r"\x1b[2J\x9b31m[red]:smile:\u202e" in screen
     screens += [cli(f"show {session} --json").out, cli("watch", odd, status=1).err]
     assert all(screen.replace("\n", "").isprintable() for screen in screens)
+
+
+def test_help_loads_none_of_the_large_libraries():
+    code = "import sys; from clustune.cli import run; run([]); print(*sys.modules, file=sys.stderr)"
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert {"httpx", "numpy", "pydantic", "rich", "sqlalchemy"} & set(ran.stderr.split()) == set()

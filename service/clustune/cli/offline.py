@@ -6,6 +6,10 @@ import threading
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated
+lazy import socket
+lazy import time
+lazy import webbrowser
+lazy from urllib.parse import urlsplit
 
 from typer import Option, Typer
 
@@ -26,7 +30,13 @@ from clustune.cli.streams import STANDARD, check_apart, file_out, table_in
 from clustune.cli.terminal import aside, report
 from clustune.errors import InvalidInputError
 lazy from clustune.cli.rating import Backend
+lazy from clustune.client import NoServerError
+lazy from clustune.files import format_of
+lazy from clustune.local import Local, temporary
 lazy from clustune.schemas.sessions import Session
+lazy from clustune.settings import Settings
+lazy from clustune.tables import export_records
+lazy from clustune.tables.demo import demo_rows
 
 commands = Typer()
 
@@ -46,8 +56,6 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """Load a synthetic table of customers, and a session to rate."""
-    from clustune.client import NoServerError
-
     if output is not None:
         return _write_demo(output, as_json)
     client = connect(url)
@@ -58,9 +66,6 @@ def demo(
             raise
     else:
         return _announce(_start_demo(client), client.url, as_json)
-
-    from clustune.local import Local
-    from clustune.settings import Settings
 
     with closing(Local(Settings.load())) as local:
         session = _start_demo(local)
@@ -75,10 +80,6 @@ def demo(
 
 
 def _write_demo(output: Path, as_json: bool) -> None:
-    from clustune.files import format_of
-    from clustune.tables import export_records
-    from clustune.tables.demo import demo_rows
-
     if output.is_file():
         raise InvalidInputError(f"{output} exists, and may be real data. Choose another name.")
     chosen = format_of(output)
@@ -110,11 +111,6 @@ def _announce(session: Session, url: str, as_json: bool, *first: str) -> None:
 
 
 def _open_when_served(page: str) -> None:
-    import socket
-    import time
-    import webbrowser
-    from urllib.parse import urlsplit
-
     def open_page() -> None:
         while True:
             with socket.socket() as probe:
@@ -141,8 +137,6 @@ def fit(
     as_json: AsJson = False,
 ) -> None:
     """Cluster a file with no server, by a label or by ratings."""
-    from clustune.files import format_of
-
     check_apart(file, output, model)
     if output == model == STANDARD:
         raise InvalidInputError("Only one of -o and --model can be standard output.")
@@ -157,8 +151,6 @@ def fit(
         # Opened first, so that a bad path costs nobody a search or their answers.
         rows_file = output and stack.enter_context(file_out(output, chosen == "csv", as_json))
         model_file = model and stack.enter_context(file_out(model, True, as_json))
-
-        from clustune.local import temporary
 
         local = stack.enter_context(temporary())
         dataset = local.upload(table_in(file), **reading)

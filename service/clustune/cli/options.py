@@ -13,6 +13,9 @@ from typer import Argument, Option
 from clustune.errors import InvalidInputError
 lazy from clustune.client import Client
 
+type _Client = Client
+"""Reading a command's annotations would load the client itself, and slow `--help` down."""
+
 
 @dataclass(frozen=True)
 class _Gathered:
@@ -61,9 +64,7 @@ def connect(
     url: Annotated[
         str | None, _text("The server; else CLUSTUNE_URL, else port 8000 here.", shown="ADDRESS")
     ] = None,
-) -> Client:
-    from clustune.client import Client
-
+) -> _Client:
     return Client(url)
 
 
@@ -147,7 +148,7 @@ def _steering(
     return given(label=label, strategy=strategy, label_share=label_share, proposals=proposals)
 
 
-Server = Annotated["Client", _Gathered(connect)]
+Server = Annotated[_Client, _Gathered(connect)]
 Reading = Annotated[dict[str, Any], _Gathered(_reading)]
 Problem = Annotated[dict[str, Any], _Gathered(_problem)]
 Steering = Annotated[dict[str, Any], _Gathered(_steering)]

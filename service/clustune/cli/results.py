@@ -23,6 +23,8 @@ from clustune.cli.options import (
 from clustune.cli.streams import STANDARD, check_apart, file_out, table_in
 from clustune.cli.terminal import aside, print_json, report
 from clustune.errors import InvalidInputError
+lazy from clustune.files import format_of
+lazy from clustune.model import Model
 
 commands = Typer()
 
@@ -71,8 +73,6 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write the clustered rows, profiles, model or session."""
-    from clustune.files import format_of
-
     chosen = format_of(output, file_format) if what in ("rows", "profiles") else None
     find = finding.session if what == "session" else finding.clustering
     found = find(client, clustering)
@@ -112,8 +112,6 @@ def predict(
     as_json: AsJson = False,
 ) -> None:
     """Assign new rows, and write them with their clusters."""
-    from clustune.files import format_of
-
     model = Path(clustering) if clustering.lower().endswith(".json") else None
     if model and nearest_row:
         raise InvalidInputError("A model holds no rows, so --1nn needs a session on a server.")
@@ -122,8 +120,6 @@ def predict(
     assign: Callable[..., Any]
     write: Callable[..., list[str]]
     if model:
-        from clustune.model import Model
-
         loaded = Model.load(model)
         assign, write = loaded.predict, loaded.export_predictions
     else:

@@ -9,6 +9,8 @@ from typing import BinaryIO
 
 from clustune.cli.terminal import Screen
 from clustune.errors import InvalidInputError
+lazy from clustune import files
+lazy from clustune.files import replacing
 
 STANDARD = Path("-")
 
@@ -21,8 +23,6 @@ def table_in(path: Path) -> Path | BinaryIO:
 
 
 def check_apart(*paths: Path | None) -> None:
-    from clustune import files
-
     files.check_apart(*(path for path in paths if path != STANDARD))
 
 
@@ -30,8 +30,6 @@ def check_apart(*paths: Path | None) -> None:
 def file_out(path: Path | None, is_text: bool, as_json: bool = False) -> Iterator[BinaryIO]:
     """Standard output, unless there is a path."""
     if path is not None and path != STANDARD:
-        from clustune.files import replacing
-
         with replacing(path) as file:
             yield file
     elif as_json:

@@ -9,6 +9,10 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, TextIO
 
+lazy from rich.console import Console
+lazy from rich.table import Table
+lazy from rich.text import Text
+
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _UNBOUNDED = 100_000
 
@@ -32,10 +36,6 @@ class Screen:
         self, headers: Sequence[str], rows: Iterable[Sequence[object]], whole: int = 1
     ) -> None:
         """In a terminal it is made to fit, except that the first `whole` columns never fold."""
-        from rich.console import Console
-        from rich.table import Table
-        from rich.text import Text
-
         rows = list(rows)
         table = Table(box=None, pad_edge=False)
         for at, header in enumerate(headers):

@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from pyarrow import parquet
 
 from clustune.errors import InvalidInputError
 from clustune.schemas.tables import ColumnRule
@@ -37,8 +38,6 @@ def read_parquet(file: BinaryIO, limits: Limits) -> RawTable:
 
 
 def _batches(file: BinaryIO, limits: Limits) -> Iterator[list[RawColumn]]:
-    from pyarrow import parquet  # Slow to import, and seldom needed.
-
     metadata = parquet.read_metadata(file)
     groups = [metadata.row_group(i) for i in range(metadata.num_row_groups)]
     width = metadata.num_columns

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv as arrow_csv
+lazy from pyarrow import parquet
 
 from clustune.engine.base.columns import CategoryColumn
 from clustune.schemas.tables import ColumnRule, ExportFormat, Kind
@@ -134,8 +135,6 @@ def _defused(text: Cells) -> Cells:
 
 
 def _parquet(batches: Iterator[Batch]) -> Iterator[bytes]:
-    from pyarrow import parquet  # Slow to import, and seldom needed.
-
     tables = (pa.table({column.name: _one_type(column) for column in batch}) for batch in batches)
     first, outflow = next(tables), Outflow()
     repeating = [field.name for field in first.schema if not pa.types.is_floating(field.type)]
