@@ -28,7 +28,7 @@ async function explain(clustering, row) {
     h("p.why", why.summary),
     why.reasons.length > 0 && reasonsTable(why, clustering),
     why.margin != null &&
-      h("p.hint", `Its margin is ${fixed(why.margin, 2)}, from 0 on the border to 1 at the centre.`),
+      h("p.hint", `Margin ${fixed(why.margin, 2)}, from 0 on the border to 1 at the centre.`),
     h("div.tools", h("button.primary", { onclick: close, autofocus: true }, "Close")),
   ]);
 }
