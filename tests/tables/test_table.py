@@ -11,6 +11,7 @@ from clustune.schemas.tables import ColumnOptions, ColumnRule, TableInfo
 from clustune.tables import StoredTable, read_columns, read_table
 from clustune.tables.demo import demo_rows
 from clustune.tables.storage import chunks
+from clustune.tables.storage.layers import Layer
 from tests.tables.helpers import column_file, file, info, notes, read, values, words
 
 GERMAN = (
@@ -94,14 +95,15 @@ def stored(monkeypatch):
     rows = [row | {"town": f"t{i % 300}"} for i, row in enumerate(demo_rows())]
     rows[700]["age"] = "old"
     table = read_table(rows)
-    parts, fetched = list(table.chunks()), []
+    layers, packed = table.packed("")
+    parts, fetched = list(packed), []
 
-    def fetch(index):
+    def fetch(_, index):
         fetched.append(index)
         return parts[index]
 
     description = TableInfo.model_validate_json(table.info.model_dump_json())
-    return rows, table, StoredTable(description, fetch), fetched
+    return rows, table, StoredTable(description, layers, fetch), fetched
 
 
 def test_a_page_fetches_only_its_chunks(stored):
@@ -124,10 +126,11 @@ def test_a_loaded_table_is_the_table_that_was_stored(stored):
 def test_version_1_still_opens():
     folder = Path(__file__).parent / "stored"
     description = TableInfo.model_validate_json((folder / "version1.json").read_text())
-    kept = StoredTable(description, lambda _: (folder / "version1.arrows").read_bytes())
+    layers = [Layer("", description.chunk_rows)]
+    kept = StoredTable(description, layers, lambda *_: (folder / "version1.arrows").read_bytes())
     assert kept.load().rows() == read(GERMAN).rows()
 
 
 def test_a_newer_stored_form_is_refused():
     with pytest.raises(ClustuneError, match="Upgrade"):
-        StoredTable(read(GERMAN).info.model_copy(update={"version": 99}), bytes)
+        StoredTable(read(GERMAN).info.model_copy(update={"version": 99}), [], bytes)

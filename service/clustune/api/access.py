@@ -64,6 +64,6 @@ def _needed(service: Service, request: Request) -> Level:
             return Level.RATE
         case "DELETE", ["feedback", _] if sharing.is_own_answer(service, **request.path_params):
             return Level.RATE
-        case ("DELETE", []) | (_, ["shares"]):
+        case ("DELETE", [] | ["versions", _]) | (_, ["shares"]):
             return Level.OWN
     return Level.EDIT

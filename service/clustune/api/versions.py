@@ -1,6 +1,8 @@
 """A dataset's versions, and moving a session from one to another."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Path
 
 from clustune.api import uploads
 from clustune.api.params import Caller, OnlyOnce, Paging, TheService
@@ -44,6 +46,16 @@ def replace_rows(
 def list_versions(service: TheService, dataset_id: str, paging: Paging) -> Page[DatasetVersion]:
     """Newest first."""
     return versions.page(service, dataset_id, paging.offset, paging.limit)
+
+
+@router.delete(
+    "/datasets/{dataset_id}/versions/{version}", status_code=204, responses=documented(409)
+)
+def delete_version(
+    service: TheService, dataset_id: str, version: Annotated[int, Path(ge=1, lt=2**31)]
+) -> None:
+    """Any but the latest, unless a session or an evaluation has results on it."""
+    versions.delete(service, dataset_id, version)
 
 
 @router.post("/sessions/{session_id}/refresh", status_code=201, responses=documented(409))

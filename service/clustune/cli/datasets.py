@@ -74,9 +74,19 @@ def datasets(
 
 @commands.command()
 @gathering
-def versions(client: Server, dataset: DatasetRef, as_json: AsJson = False) -> None:
+def versions(
+    client: Server,
+    dataset: DatasetRef,
+    delete: Annotated[
+        list[int] | None, Option(metavar="N", help="First delete this version. Repeatable.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """List a dataset's versions."""
-    report(client.versions(finding.dataset(client, dataset)), as_json, views.versions)
+    found = finding.dataset(client, dataset)
+    for version in delete or ():
+        client.delete_version(found, version)
+    report(client.versions(found), as_json, views.versions)
 
 
 class Deletable(StrEnum):

@@ -38,6 +38,10 @@ class DatasetCalls(Connection):
     def versions(self, dataset: Ref) -> list[DatasetVersion]:
         return list(self._every(DatasetVersion, route("/datasets/{}/versions", dataset)))
 
+    def delete_version(self, dataset: Ref, version: int) -> None:
+        """Any but the latest, unless a session or an evaluation has results on it."""
+        self._send("DELETE", route("/datasets/{}/versions/{}", dataset, str(version)), {})
+
     def rows(
         self, dataset: Ref, offset: int = 0, limit: int = 100, version: int | None = None
     ) -> list[dict[str, Any]]:

@@ -6,7 +6,19 @@ import sqlalchemy as sa
 
 from clustune.store import access, database
 from clustune.store.database import Connection, Row
-from clustune.store.schema import Now, datasets, version_parts, versions
+from clustune.store.schema import (
+    Now,
+    datasets,
+    evaluations,
+    jobs,
+    problems,
+    version_parts,
+    versions,
+)
+
+_live = sa.cast(versions.c.description, sa.Text) != "null"
+"""A deleted version keeps its row, with a null description: later ones may need its parts, and
+its origin tells whether rows kept their places."""
 
 _VIEW = sa.select(
     *datasets.c["id", "name", "created_at"],
@@ -27,7 +39,7 @@ def add(db: Connection, dataset_id: str, name: str) -> None:
 
 def find(db: Connection, dataset_id: str, version: int | None = None) -> Row | None:
     """The dataset with one of its versions, by default the current one."""
-    found = _FIND if version is None else _VIEW.where(_this, versions.c.number == version)
+    found = _FIND if version is None else _VIEW.where(_this, versions.c.number == version, _live)
     return db.execute(found, {"dataset": dataset_id}).first()
 
 
@@ -77,8 +89,35 @@ def version_ids(db: Connection, dataset_id: str) -> list[str]:
 
 
 def version_page(db: Connection, dataset_id: str, offset: int, limit: int) -> tuple[list[Row], int]:
-    listed = versions.select().where(versions.c.dataset_id == dataset_id)
-    return database.page(db, listed.order_by(versions.c.number.desc()), offset, limit)
+    return database.page(db, _live_versions(dataset_id), offset, limit)
+
+
+def live_versions(db: Connection, dataset_id: str) -> list[Row]:
+    return list(db.execute(_live_versions(dataset_id)))
+
+
+def _live_versions(dataset_id: str) -> sa.Select[*tuple[Any, ...]]:
+    listed = versions.select().where(versions.c.dataset_id == dataset_id, _live)
+    return listed.order_by(versions.c.number.desc())
+
+
+def is_version_used(db: Connection, dataset_id: str, version_id: str) -> bool:
+    searched = sa.exists().where(problems.c.version_id == version_id)
+    evaluated = sa.exists().where(
+        evaluations.c.id == jobs.c.id,
+        jobs.c.dataset_id == dataset_id,
+        evaluations.c.task["version_id"].as_string() == version_id,
+    )
+    return bool(db.scalar(sa.select(searched | evaluated)))
+
+
+def mark_version_deleted(db: Connection, version_id: str) -> None:
+    marking = versions.update().where(versions.c.id == version_id)
+    db.execute(marking.values(description=sa.JSON.NULL))
+
+
+def delete_parts(db: Connection, version_id: str) -> None:
+    db.execute(version_parts.delete().where(version_parts.c.version_id == version_id))
 
 
 def share_rows(db: Connection, dataset_id: str, one: int, other: int) -> bool:

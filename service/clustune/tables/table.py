@@ -31,6 +31,7 @@ from clustune.tables.base.cells import (
 from clustune.tables.base.limits import Limits
 from clustune.tables.read.formats import Source, read_cells
 from clustune.tables.storage import chunks
+from clustune.tables.storage.layers import Layer, stack
 from clustune.tables.storage.spill import spilled
 from clustune.tables.typing import usefulness
 from clustune.tables.typing.changes import check_no_loss, check_readable, with_kind
@@ -48,8 +49,12 @@ _NO_OVERRIDE = ColumnOptions()
 class Table:
     """Typed columns and what is known of them. A table never changes."""
 
-    def __init__(self, info: TableInfo, columns: Sequence[TypedColumn]) -> None:
+    def __init__(
+        self, info: TableInfo, columns: Sequence[TypedColumn], layers: Sequence[Layer] = ()
+    ) -> None:
+        """`layers` are those from which all of it was loaded, if it was."""
         self.info = info
+        self._layers = layers
         self._columns = {column.name: column for column in columns}
 
     @property
@@ -94,9 +99,15 @@ class Table:
     def rows_at(self, indices: Sequence[int] | Rows) -> list[dict[str, Any]]:
         return chunks.json_rows(list(self._columns.values()), indices)
 
-    def chunks(self) -> Iterator[bytes]:
-        """The stored form, which `StoredTable` reads with `info`."""
-        return one_ahead(chunks.pack(list(self._columns.values()), self.info.chunk_rows))
+    def packed(self, holder: str, base: Table | None = None) -> tuple[list[Layer], Iterator[bytes]]:
+        """The stored form: its layers, and the chunks that `holder` must keep for them. What
+        `base`, a table that was loaded whole, already has is not packed again."""
+        below = base._layers if base else ()
+        old = list(base._columns.values()) if base and below else []
+        layers, packed = stack(
+            below, old, list(self._columns.values()), holder, self.info.chunk_rows
+        )
+        return layers, one_ahead(packed)
 
     def batches(self) -> Iterator[list[TypedColumn]]:
         return chunks.split(list(self._columns.values()), self.info.chunk_rows)

@@ -61,10 +61,10 @@ def change(service: Service, dataset_id: str, wanted: DatasetChange) -> Dataset:
     with service.database.read() as db:
         dataset = find_dataset(db, dataset_id)
     if wanted.columns:
-        table = storage.table(service, dataset.version_id).load()
-        table = table.retyped(wanted.columns, wanted.accept_loss)
+        old = storage.table(service, dataset.version_id).load()
+        table = old.retyped(wanted.columns, wanted.accept_loss)
         with (
-            storage.staged(service, table, dataset.rows_id) as version_id,
+            storage.staged(service, table, dataset.rows_id, base=old) as version_id,
             service.transaction() as transaction,
         ):
             add_version(transaction, dataset, version_id, "retype")

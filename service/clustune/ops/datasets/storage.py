@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 import pyarrow
 
@@ -10,13 +10,14 @@ from clustune.errors import NotFoundError, UnavailableError
 from clustune.ops.runtime.service import Service
 from clustune.schemas.tables import ReadOptions, TableInfo
 from clustune.store import datasets
-from clustune.store.database import new_id
+from clustune.store.database import Connection, Row, new_id
 from clustune.tables import Limits, Source, StoredTable, Table
+from clustune.tables.storage.layers import Layer
 
 _LONGEST_UPLOAD_SECONDS = 6 * 3600
 _LARGE_TABLE_CELLS = 1_000_000
 _COLUMN_INFO_BYTES = 2_000
-_DELETED = "The dataset has been deleted. Upload it again."
+_DELETED = "The dataset, or that version of it, has been deleted. Upload it again."
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,15 @@ def return_memory(cells: int) -> None:
 
 
 @contextmanager
-def staged(service: Service, table: Table, rows_id: str | None = None) -> Iterator[str]:
-    """Store a table and yield its version's id. It is removed unless the block attaches it."""
+def staged(
+    service: Service, table: Table, rows_id: str | None = None, base: Table | None = None
+) -> Iterator[str]:
+    """Store a table and yield its version's id. It is removed unless the block attaches it.
+
+    What it has in common with `base`, the version before, is not stored again.
+    """
     version_id = new_id()
+    layers, chunks = table.packed(version_id, base)
     try:
         with service.database.write(flush=False) as db:
             datasets.add_version(
@@ -52,9 +59,10 @@ def staged(service: Service, table: Table, rows_id: str | None = None) -> Iterat
                 id=version_id,
                 rows_id=rows_id or version_id,
                 row_count=table.row_count,
-                description=table.info.model_dump(mode="json"),
+                description=table.info.model_dump(mode="json")
+                | {"layers": list(map(asdict, layers))},
             )
-        for position, chunk in enumerate(table.chunks()):
+        for position, chunk in enumerate(chunks):
             with service.database.write(flush=False) as db:
                 datasets.add_part(db, version_id, position, chunk)
         yield version_id
@@ -81,10 +89,24 @@ def remove_abandoned(service: Service) -> bool:
     return bool(abandoned)
 
 
+def _layers(version: Row) -> list[Layer]:
+    """A version that names none holds all of its own chunks."""
+    whole = [{"holder": version.id, "chunk_rows": version.description["chunk_rows"]}]
+    return [Layer(**layer) for layer in version.description.get("layers", whole)]
+
+
+def drop_unneeded_chunks(db: Connection, dataset_id: str) -> None:
+    """Those of deleted versions on which no other has a layer."""
+    live = datasets.live_versions(db, dataset_id)
+    needed = {layer.holder for version in live for layer in _layers(version)}
+    for version_id in set(datasets.version_ids(db, dataset_id)) - needed:
+        datasets.delete_parts(db, version_id)
+
+
 def table(service: Service, version_id: str) -> StoredTable:
-    def fetch(position: int) -> bytes:
+    def fetch(holder: str, position: int) -> bytes:
         with service.database.read() as db:
-            chunk = datasets.part(db, version_id, position)
+            chunk = datasets.part(db, holder, position)
         if chunk is None:
             raise NotFoundError(_DELETED)
         return chunk
@@ -92,9 +114,9 @@ def table(service: Service, version_id: str) -> StoredTable:
     def load() -> StoredTable:
         with service.database.read() as db:
             version = datasets.find_version(db, version_id)
-        if version is None:
+        if version is None or version.description is None:
             raise NotFoundError(_DELETED)
-        return StoredTable(TableInfo.model_validate(version.description), fetch)
+        return StoredTable(TableInfo.model_validate(version.description), _layers(version), fetch)
 
     return service.results.get(
         ("table", version_id), load, lambda found: _COLUMN_INFO_BYTES * len(found.info.columns)

@@ -1,10 +1,11 @@
-"""New versions of a dataset: appended rows, or a replacement."""
+"""A dataset's versions: appending rows, replacing them, and deleting a version."""
 
 from typing import Literal
 
+from clustune.errors import ConflictError
 from clustune.ops.datasets import datasets, storage
 from clustune.ops.datasets.storage import Upload
-from clustune.ops.runtime.lookup import find_dataset
+from clustune.ops.runtime.lookup import find_dataset, required
 from clustune.ops.runtime.service import Once, Service, Transaction
 from clustune.schemas.common import Page
 from clustune.schemas.datasets import Dataset
@@ -26,13 +27,31 @@ def add(
     old = storage.table(service, dataset.version_id).load()
     revise = old.appended if origin == "append" else old.replaced
     table = revise(upload.source, upload.filename, upload.options, storage.limits(service))
-    with storage.staged(service, table) as version_id:
+    with storage.staged(service, table, base=old if origin == "append" else None) as version_id:
 
         def effect(transaction: Transaction) -> Dataset:
             datasets.add_version(transaction, dataset, version_id, origin)
             return datasets.describe(find_dataset(transaction.db, dataset_id))
 
         return service.write_once(once, Dataset, effect)
+
+
+def delete(service: Service, dataset_id: str, version: int) -> None:
+    with service.database.write() as db:
+        latest = required(stored_datasets.lock(db, dataset_id), "dataset", dataset_id).version
+        version_id = find_dataset(db, dataset_id, version).version_id
+        if version == latest:
+            raise ConflictError(
+                f"Version {version} is the latest. Replace its rows first, or delete the dataset."
+            )
+        if stored_datasets.is_version_used(db, dataset_id, version_id):
+            raise ConflictError(
+                f"A session or an evaluation has results on version {version}. Delete that first."
+            )
+        stored_datasets.mark_version_deleted(db, version_id)
+        storage.drop_unneeded_chunks(db, dataset_id)
+    service.forget({version_id})
+    service.database.compact()
 
 
 def page(service: Service, dataset_id: str, offset: int, limit: int) -> Page[DatasetVersion]:

@@ -7,6 +7,7 @@ import { actionButton, attempt, errorSlot } from "../lib/problems.js";
 import { link, sessionLink } from "../lib/router.js";
 import { card, deleteButton, heads, pager, statusTag, table } from "../parts/blocks.js";
 import { dropzone } from "../parts/dropzone.js";
+import { shareButton } from "../parts/sharing.js";
 import { sessionName } from "./session.js";
 
 const PAGE = 10;
@@ -54,6 +55,7 @@ function sessionsCard(route) {
         ["paused", "failed"].includes(status)
           ? actionButton("button.small", "Resume", resume)
           : h("a.button.small", { href: sessionLink(id) }, "Open"),
+        shareButton(`the session “${name}”`, `/sessions/${id}`),
         deleteButton(`the session “${name}”`, "Its clusterings and answers go with it.", drop),
       ),
     );
@@ -71,6 +73,7 @@ const tablesCard = (route) =>
       h(
         "td.actions",
         h("a.button.small", { href: setupLink(dataset) }, "New session"),
+        shareButton(`the table “${dataset.name}”`, `/datasets/${dataset.id}`),
         deleteButton(`the table “${dataset.name}”`, "All of its sessions go with it.", drop),
       ),
     );
@@ -86,7 +89,11 @@ const importsCard = (route) =>
       titled(name, made(imported)),
       h("td.wrap", imported.label ? `“${imported.label}”` : counted(imported.answers, "answer")),
       h("td.number", whole(imported.columns.length)),
-      h("td.actions", deleteButton(`the import “${name}”`, consequence, drop)),
+      h(
+        "td.actions",
+        shareButton(`the import “${name}”`, `/imports/${imported.id}`),
+        deleteButton(`the import “${name}”`, consequence, drop),
+      ),
     );
   });
 
