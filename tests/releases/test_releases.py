@@ -1,11 +1,14 @@
 """What each release stored opens whole, and its sessions go on. See keep.py for the archives."""
 
+from contextlib import closing
+
 import pytest
 
 import clustune
+from clustune.ops.runtime.startup import open_database
 from tests.calls import ok
 from tests.releases.keep import HERE, RARE_LEVEL, new_rows, rate, rows
-from tests.store.test_erasure import holds
+from tests.store.test_erasure import copies, holds
 
 # 0.1.0.zip, the first archive, has no model files and fewer sessions.
 full_archives = pytest.mark.parametrize(
@@ -116,7 +119,10 @@ def test_a_graph_search_goes_on(old):
 def test_deleting_a_dataset_scrubs_the_copies_that_were_made_of_it(old):
     api = old.api
     assert holds(old.settings, RARE_LEVEL)
-    ok(api.delete(f"/datasets/{old.ids['private']}?force=true"), 204)
+    with closing(open_database(old.settings)) as store:
+        before = copies(store)
+        ok(api.delete(f"/datasets/{old.ids['private']}?force=true"), 204)
+        assert len(before - copies(store)) == len(["copy", "copy of copy", "orphan"])
     assert not holds(old.settings, RARE_LEVEL)
     for name in ("copy", "copy of copy"):
         rate(api, old.ids[name], 2)

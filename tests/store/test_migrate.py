@@ -3,14 +3,17 @@ import stat
 
 import pytest
 import sqlalchemy as sa
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from clustune.errors import InvalidInputError, SchemaVersionError, UnavailableError
 from clustune.ops.runtime.startup import migrate_database, open_database
 from clustune.settings import Settings
-from clustune.store import migrate
+from clustune.store import idempotency, migrate
+from clustune.store.database import Database, locate
 from clustune.store.schema import metadata
 
 
@@ -59,3 +62,21 @@ def test_an_old_sqlite_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
     with pytest.raises(InvalidInputError, match=r"needs 3\.35 or newer"):
         open_database(Settings(data_dir=tmp_path))
+
+
+def test_replies_that_0_1_0_kept_are_erased_with_their_dataset(tmp_path):
+    database = Database(locate(None, tmp_path), 2)
+    with database.write() as db:
+        config = Config(attributes={"connection": db})
+        config.set_main_option("script_location", str(migrate.MIGRATIONS))
+        command.upgrade(config, "0001")
+        db.execute(sa.text("INSERT INTO datasets VALUES ('live', 'Live', 1, 0)"))
+        for name in ("live", "deleted"):
+            kept = sa.text("INSERT INTO idempotency_keys VALUES (:name, '', :reply, 0)")
+            db.execute(kept, {"name": name, "reply": f'{{"id": "{name}"}}'})
+    migrate.upgrade(database)
+    with database.write() as db:
+        idempotency.erase_replies_about_deleted(db)
+        replies = [idempotency.find(db, name).reply for name in ("live", "deleted")]
+    database.close()
+    assert replies == ['{"id": "live"}', None]
