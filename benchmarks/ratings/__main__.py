@@ -14,62 +14,17 @@ from functools import partial
 from itertools import product
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from benchmarks.ratings import sessions
-from benchmarks.ratings.analysts import ANALYSTS
+from benchmarks.ratings.reporting import print_row, report_outlook
+from benchmarks.ratings.sessions import ROWS, play, prepare
 from benchmarks.ratings.tasks import FAMILIES
-from clustune.engine.base.threads import set_threads
-from clustune.engine.warmup import warm_up
 
 MARKS = (5, 10, 20)
-ROWS = {
-    "equal_weights": sessions.equal_weights_session,
-    "optuna": sessions.optuna_session,
-    "ceiling": sessions.ceiling_session,
-} | {name: partial(sessions.clustune_session, kind) for name, kind in ANALYSTS.items()}
-
-
-def prepare():
-    threadpool_limits(1)
-    set_threads(1)
-    warm_up()
-
-
-def play(folder, row, family, answers, job):
-    task, seed = job
-    case = FAMILIES[family][task](folder, np.random.default_rng([seed, *task.encode()]))
-    return ROWS[row](case, seed, answers)
-
-
-def print_row(*cells, heading=False):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-    if heading:
-        print_row(*["---"] * len(cells))
 
 
 def scores(played):
     means = [np.mean([turns[n].score for turns in played]) for n in MARKS if n < len(played[0])]
     return "" if np.isnan(means[0]) else " / ".join(f"{mean:.3f}" for mean in means)
-
-
-def report_outlook(played):
-    """Set what each turn's outlook said against the score then, and its gain by the end."""
-    pairs = [(turn, turns[-1]) for turns in played for turn in turns[1:11]]
-    said = np.array([turn.outlook.settled for turn, _ in pairs])
-    more = np.array([turn.outlook.more_answers_help for turn, _ in pairs])
-    score, gain = np.array([(turn.score, last.score - turn.score) for turn, last in pairs]).T
-    print()
-    headings = "Turns", "ARI", "Later gain", "Share that gain over 0.05"
-    print_row("Outlook after 1 to 10 answers", *headings, heading=True)
-    bands = {
-        f"settled {low} to {high}": (said >= low) & (said < high + (high == 1))
-        for low, high in ((0, 0.4), (0.4, 0.6), (0.6, 0.8), (0.8, 1))
-    }
-    for name, where in (bands | {"more answers help": more, "they do not": ~more}).items():
-        if where.any():
-            means = (f"{values[where].mean():.3f}" for values in (score, gain, gain > 0.05))
-            print_row(name, where.sum(), *means)
 
 
 def main():

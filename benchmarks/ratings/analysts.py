@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustune.engine.base.answers import ClusterRemark, ColumnRemark, Preference, RowPair, Stars
+from benchmarks.ratings import saying
 from clustune.engine.base.columns import NumberColumn
 
 NOISE = 0.5
@@ -51,7 +51,7 @@ class Analyst:
         return int(np.clip(round(self.felt(assignments)), 1, 5))
 
     def answer(self, proposals):
-        return [Stars(proposals[0], self.stars(proposals[0].assignments))]
+        return [saying.stars(proposals[0], self.stars(proposals[0].assignments))]
 
 
 class ByMutualInformation(Analyst):
@@ -82,7 +82,7 @@ class TwoScales(TwoToFour):
         self.turn += 1
         kind = (TwoToFour, Analyst)[self.turn % 2]
         rating = kind.stars(self, proposals[0].assignments)
-        return [Stars(proposals[0], rating, analyst=kind.__name__)]
+        return [saying.stars(proposals[0], rating, analyst=kind.__name__)]
 
 
 class WithoutK(Analyst):
@@ -98,7 +98,7 @@ class Comparing(Analyst):
         if len(proposals) < 2:
             return super().answer(proposals)
         lead = self.felt(proposals[0].assignments) - self.felt(proposals[1].assignments)
-        return [Preference(*proposals[:: 1 if lead > 0 else -1], tie=bool(abs(lead) < 0.5))]
+        return [saying.prefer(*proposals[:: 1 if lead > 0 else -1], tie=bool(abs(lead) < 0.5))]
 
 
 class OnClusters(Analyst):
@@ -114,11 +114,11 @@ class OnClusters(Analyst):
         together = (table / sizes) @ (table / sizes).T
         mixed, apart = 1 - together.diagonal(), np.triu(together, 1)
         if overlap.max() >= max(apart.max(), 2 * mixed.max()) or overlap.min() > 0.7:
-            return ClusterRemark(shown, "keep", ids[overlap.argmax()])
+            return saying.on_cluster(shown, "keep", ids[overlap.argmax()])
         if apart.max() > 2 * mixed.max():
             first, second = np.unravel_index(apart.argmax(), apart.shape)
-            return ClusterRemark(shown, "merge", ids[first], ids[second])
-        return ClusterRemark(shown, "split", ids[mixed.argmax()])
+            return saying.on_cluster(shown, "merge", ids[first], ids[second])
+        return saying.on_cluster(shown, "split", ids[mixed.argmax()])
 
 
 class OnColumns(Analyst):
@@ -133,10 +133,10 @@ class OnColumns(Analyst):
         heaviest, most = self.names[shown.weights.argmax()], max(says.values())
         if says[heaviest] < 0.15 * most and heaviest not in self.told:
             self.told.add(heaviest)
-            return ColumnRemark(heaviest, "ignore")
+            return saying.on_column(heaviest, "ignore")
         if left := [name for name in says if name not in self.told and says[name] > most / 2]:
             self.told.add(name := max(left, key=says.get))
-            return ColumnRemark(name, "matters")
+            return saying.on_column(name, "matters")
         return None
 
 
@@ -158,7 +158,9 @@ class OnRows(Analyst):
         first, second = self.rng.integers(len(hidden), size=(2, 200))
         together = hidden[first] == hidden[second]
         wrong = np.flatnonzero(together != (shown[first] == shown[second]))[:1]
-        pairs = [RowPair(int(first[at]), int(second[at]), bool(together[at])) for at in wrong]
+        pairs = [
+            saying.on_rows(int(first[at]), int(second[at]), bool(together[at])) for at in wrong
+        ]
         return [*super().answer(proposals), *pairs]
 
 

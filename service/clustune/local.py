@@ -11,19 +11,19 @@ from typing import Any, BinaryIO
 
 from pydantic import RootModel
 
+from clustune.engine.answers import NewFeedback
 from clustune.engine.base.threads import set_threads
-from clustune.ops import feedback
 from clustune.ops.datasets import datasets
 from clustune.ops.datasets.storage import Upload
 from clustune.ops.results import clusterings, explanations, exports, models
 from clustune.ops.runtime.service import Service
 from clustune.ops.runtime.startup import open_database
-from clustune.ops.sessions import search, sessions
+from clustune.ops.sessions import feedback, search, sessions
 from clustune.ops.slices import leases
 from clustune.progress import finish
 from clustune.schemas.clusterings import ClusterChange, Clustering, ClusterSummary, Proposal
 from clustune.schemas.datasets import Dataset
-from clustune.schemas.feedback import Feedback, NewFeedback
+from clustune.schemas.feedback import Feedback
 from clustune.schemas.sessions import NewSession, Session
 from clustune.schemas.tables import ExportFormat, ReadOptions
 from clustune.settings import Settings

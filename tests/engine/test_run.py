@@ -8,7 +8,7 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from clustune.engine.base.answers import Stars
+from benchmarks.ratings import saying
 from clustune.engine.base.options import StrategyName
 from clustune.engine.base.threads import set_threads
 from clustune.engine.run import Run
@@ -79,7 +79,7 @@ def test_a_dropped_run_frees_its_table_without_the_collector(labelled):
     def searched_table():
         problem = noisy_problem() if labelled else define(customers(300)[0], None, k=3)
         run = Run(problem)
-        run.advance(problem.default_budget, [Stars(run.advance(300).best, 4)])
+        run.advance(problem.default_budget, [saying.stars(run.advance(300).best, 4)])
         return weakref.ref(problem.points)
 
     searched_table()  # Compiling leaves cycles of its own.

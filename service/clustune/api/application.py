@@ -10,6 +10,7 @@ from clustune.api import (
     evaluations,
     feedback,
     insights,
+    orders,
     page,
     problems,
     results,
@@ -28,6 +29,7 @@ from clustune.ops.runtime.service import Service
 ROUTERS: tuple[APIRouter, ...] = (
     sessions.router,
     feedback.router,
+    orders.router,
     clusterings.router,
     results.router,
     insights.router,

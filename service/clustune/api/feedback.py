@@ -6,9 +6,10 @@ from fastapi import APIRouter, Body
 
 from clustune.api.params import Caller, OnlyOnce, Paging, TheService
 from clustune.api.problems import documented
-from clustune.ops import feedback
+from clustune.engine.answers import NewFeedback
+from clustune.ops.sessions import feedback
 from clustune.schemas.common import Page
-from clustune.schemas.feedback import Feedback, NewFeedback
+from clustune.schemas.feedback import Feedback
 
 router = APIRouter(prefix="/sessions/{session_id}/feedback", tags=["feedback"])
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
-from clustune.engine.base.options import ClustererName, Representation, StrategyName
+from clustune.engine.base.options import ClustererName, FixedShape, Representation, StrategyName
 from clustune.schemas.sessions import Metric
 from clustune.schemas.tables import Kind
 
@@ -20,6 +20,7 @@ class _Problem(TypedDict, total=False):
     threshold: float | None
     neighbours: int | None
     representations: Sequence[Representation | Mapping[str, Any]]
+    shapes: Mapping[str, FixedShape | Mapping[str, Any]]
     beam_width: int | None
     seed: int
     budget: int
@@ -30,6 +31,8 @@ class Searching(_Problem, total=False):
 
     label: str | None
     strategy: StrategyName
+    matters: Sequence[str]
+    min_share: float
     label_share: float
     proposals: Literal["single", "pairs"]
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from clustune.engine.base.arrays import Ints, Rows
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.columns import CategoryColumn, Column
-from clustune.engine.base.options import Options
+from clustune.engine.base.options import MOST_CLUSTERS, Options
 from clustune.engine.clusterers import GRAPH_CLUSTERERS, check_clusterer, clusterer_for
 from clustune.engine.clusterers.graphs import separate_groups
 from clustune.engine.encoding.features import CategoryFeature
@@ -24,7 +24,7 @@ from clustune.errors import InvalidInputError
 
 LABELLED_BUDGET = 1_000
 RATED_BUDGET = 20_000
-MOST_CLUSTERS = 1_000
+FEW_CLASSES = 10
 
 KSource = Literal["given", "classes", "silhouette", "graph"]
 _REASONS = {
@@ -68,6 +68,11 @@ class Problem:
                 "No column is left to cluster by. Choose at least one besides the label."
             )
         classes = () if label is None else _classes(label)
+        if lacking := [name for name in options.matters if name not in {c.name for c in columns}]:
+            raise InvalidInputError(
+                f"`matters` names {lacking[0]!r}, which the session does not cluster by. Correct "
+                "the name, or add it to `columns`."
+            )
         if (options.k or 0) > MOST_CLUSTERS:
             raise InvalidInputError(f"k can be at most {MOST_CLUSTERS:,}. Lower it.")
         check_clusterer(options, len(columns[0]), len(columns))
@@ -115,7 +120,7 @@ class Problem:
             "options": options,
             "space": Space.fit(columns, options.representations),
             "k": min(self.k, len(rows)),
-            "classes": () if label is None else _classes(label),
+            "classes": () if label is None else _classes(label, is_whole=False),
         }
         return Problem(self.definition.model_copy(update=refitted), columns, label)
 
@@ -126,6 +131,13 @@ class Problem:
     @cached_property
     def shaping(self) -> Shaping:
         return Shaping(self.space, self.points, self.options.shapes)
+
+    @property
+    def k_is_fixed(self) -> bool:
+        """Otherwise the clusterer finds its own, or the answers choose."""
+        options = self.options
+        finds_own = options.clusterer == "split_merge" or options.threshold or options.neighbours
+        return not finds_own and self.definition.k_source in ("given", "classes")
 
     @property
     def by_members(self) -> bool:
@@ -177,12 +189,18 @@ def _own_k_note(points: Points, options: Options, k: int) -> str:
     return f"{note} Under equal weights it joins all rows: lower `{setting}`, or leave it out."
 
 
-def _classes(label: CategoryColumn) -> tuple[str, ...]:
+def _classes(label: CategoryColumn, is_whole: bool = True) -> tuple[str, ...]:
     classes = tuple(level for level in CategoryFeature.fit(label).levels if level is not None)
     if len(classes) < 2:
         found = f"only one class, {classes[0]!r}" if classes else "no values"
         raise InvalidInputError(
             f"The label {label.name!r} has {found}. Choose a column with two or more classes."
+        )
+    known = np.count_nonzero(label.codes >= 0)
+    if len(classes) > max(FEW_CLASSES, known / 2) and is_whole:
+        raise InvalidInputError(
+            f"The label {label.name!r} has {len(classes):,} different values in {known:,} rows, so "
+            "it names single rows and not groups. Choose a column whose values repeat."
         )
     if len(classes) > MOST_CLUSTERS:
         raise InvalidInputError(

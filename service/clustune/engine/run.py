@@ -7,13 +7,16 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clustune.engine.base.answers import Answer
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.packing import nest, pack, part, unpack
 from clustune.engine.base.progress import Findings, Progress
+from clustune.engine.by_feedback.natural.maker import new_ledger
 from clustune.engine.by_feedback.session import RatedSearch
 from clustune.engine.by_label.session import LabelledSearch
-from clustune.engine.problem import Problem
+from clustune.engine.log import Answer
+from clustune.engine.orders.book import OrderBook
+from clustune.engine.orders.enforcer import obeying
+from clustune.engine.problem import RATED_BUDGET, Problem
 from clustune.engine.reuse.collect import collect
 from clustune.engine.reuse.experience import Experience
 from clustune.engine.reuse.reused import ReusedExperience
@@ -21,13 +24,21 @@ from clustune.engine.search.journal import write_entry
 
 
 class Run:
-    def __init__(self, problem: Problem, reused: ReusedExperience | None = None) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        reused: ReusedExperience | None = None,
+        orders: Sequence[Answer] = (),
+        book: OrderBook | None = None,
+    ) -> None:
+        """A labelled search obeys `orders` from its start, and proposes nothing for their sake."""
+        self.book, self._orders = book or OrderBook(problem), orders
         self.problem, self.reused = problem, reused
         self.reused_answers = reused.answers if reused else []
         self.refreshed = bool(reused and reused.refresh)
         self.labelled = None if problem.label is None else LabelledSearch(problem, reused)
-        self.rated = RatedSearch(problem, self.labelled.search if self.labelled else None)
-        self.search = self.rated.ledger
+        self.search = self.labelled.search if self.labelled else new_ledger(problem)
+        self.rated = RatedSearch(problem, None if self.labelled else self.search)
         self._by_label: Clustering | None = None
 
     @classmethod
@@ -51,7 +62,6 @@ class Run:
         self.rated.load(part("rated", saved))
         if self.labelled:
             self.labelled.load(part("labelled", saved))
-            self._by_label = None
 
     def experience(self, best: Clustering, answers: Sequence[Answer] = ()) -> Experience:
         earlier = self.reused.states if self.reused else []
@@ -74,11 +84,14 @@ class Run:
             findings = self._advance_labelled(self.labelled, budget, answers, keep_going)
         else:
             earlier = [self.reused.anchor] if self.reused else []
-            findings = self.rated.advance(
-                budget, [*self.reused_answers, *answers], keep_going, earlier
+            log = [*self.reused_answers, *answers]
+            findings = self.rated.advance(budget, log, self.book.fold(log), keep_going, earlier)
+        if as_refreshed and self._refresh_stands:
+            assert self.reused is not None
+            constraints = self.book.fold([*self.reused_answers, *answers] if answers else [])[-1]
+            findings = replace(
+                findings, best=obeying(self.problem, constraints, self.reused.anchor)
             )
-        if as_refreshed and (kept := self._refreshed_result()):
-            findings = replace(findings, best=kept)
         progress = Progress(
             **vars(findings),
             checkpoint=pack(self._dump()),
@@ -98,25 +111,25 @@ class Run:
     ) -> Findings:
         """The label has the budget. Once that is spent, answers weigh in: reused ones only
         beside the session's own, or another's taste would pull the result from the label."""
-        findings = labelled.advance(budget, keep_going)
-        self._by_label = findings.best or self._by_label
         log = [*self.reused_answers, *answers] if answers else []
-        if findings.status == "running" or not (log or self.rated.rounds):
+        constraints = self.book.fold(log or self._orders)
+        findings = labelled.advance(budget, constraints[-1], keep_going)
+        if findings.status == "running":
             return findings
-        self._by_label = self._by_label or labelled.result()
+        self._by_label = best = findings.best or labelled.result(constraints[-1])
         if not log:
-            self.rated.rewind([])
-            return Findings("finished", self._by_label)
-        mixed = self.rated.advance(budget, log, keep_going, [self._by_label])
+            return Findings("finished", best)
+        # The first rival founds hypotheses, so it is one that later orders don't change.
+        rivals = [labelled.result(constraints[0]), best]
+        mixed = self.rated.advance(RATED_BUDGET, log, constraints, keep_going, rivals)
         return replace(mixed, best=mixed.best or findings.best)
 
-    def _refreshed_result(self) -> Clustering | None:
+    @property
+    def _refresh_stands(self) -> bool:
+        """It does unless the label has shown a better clustering."""
         assert self.reused is not None
-        anchor = self.reused.anchor
-        if not self.labelled:
-            return anchor
-        found = self._by_label
-        return found if found and np.array_equal(found.assignments, anchor.assignments) else None
+        found = self._by_label if self.labelled else self.reused.anchor
+        return bool(found and np.array_equal(found.assignments, self.reused.anchor.assignments))
 
     def _dump(self) -> dict[str, ArrayLike]:
         return (

@@ -6,12 +6,13 @@ the kernels, so one metric compiles them all.
 
 import numpy as np
 
-from clustune.engine.base.answers import ClusterRemark
+from clustune.engine.answers import ClusterFeedback
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn
 from clustune.engine.base.options import Options, Pca
 from clustune.engine.explain.explanation import explain
 from clustune.engine.explain.view import view
+from clustune.engine.log import Answer
 from clustune.engine.measures.validity import validity
 from clustune.engine.predict.prediction import Predictor, rank_rows
 from clustune.engine.problem import Problem
@@ -40,7 +41,8 @@ def warm_up() -> None:
     validity(labelled.points, best, labelled.labels)
 
     rated = Problem.define(columns, None, Options())
-    Run(rated).advance(rated.default_budget, [ClusterRemark(best, "split", 0)])
+    split = ClusterFeedback(kind="cluster", clustering_id="best", cluster=0, remark="split")
+    Run(rated).advance(rated.default_budget, [Answer(split, {"best": best})])
 
     Predictor(labelled, best).predict(columns, "1nn")
     rank_rows(labelled, [column.take(np.arange(1)) for column in columns])

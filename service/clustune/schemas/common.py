@@ -4,10 +4,23 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Id = Annotated[str, Field(min_length=1, max_length=64)]
-Name = Annotated[str, Field(min_length=1, max_length=200)]
-ColumnName = Annotated[str, Field(max_length=10_000)]
-Index = Annotated[int, Field(ge=0, lt=2**31, strict=True)]
+from clustune.engine.answers.said import ColumnName, Id, Index, Name
+
+__all__ = [
+    "SEARCHING",
+    "Body",
+    "ColumnName",
+    "Count",
+    "FieldProblem",
+    "Id",
+    "Index",
+    "Name",
+    "Page",
+    "ProblemDetails",
+    "Reply",
+    "Status",
+]
+
 Count = Annotated[int, Field(ge=1, lt=2**31, strict=True)]
 
 Status = Literal["queued", "running", "awaiting_feedback", "paused", "finished", "failed"]

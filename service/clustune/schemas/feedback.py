@@ -1,108 +1,39 @@
-"""What an analyst can say about a session's clusterings, columns and rows."""
+"""A session's log of answers, and the orders in force. The records are in `engine/answers/`."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
 
-from pydantic import Discriminator, Field, Tag, model_validator
+from pydantic import Field
 
-from clustune.schemas.common import Body, ColumnName, Id, Index, Name, Reply
-
-
-class Said(Body):
-    analyst: Name | None = None
-    """Who says so, on a server without tokens. With a token, its name is recorded."""
+from clustune.engine.answers import NewFeedback
+from clustune.engine.base.options import OrderSubject
+from clustune.schemas.common import Body, Id, Reply
 
 
-class RatingFeedback(Said):
-    """Stars for a clustering, proposed or not."""
+class Order(Reply):
+    about: OrderSubject
+    text: str
+    feedback_id: str | None
+    """Null for one that was given at set-up, or came with `reuse`."""
+    column: str | None
+    clusters: list[int]
+    """The ids of those that it holds, in the latest proposal."""
 
-    kind: Literal["rating"] = "rating"
+
+class Orders(Reply):
+    orders: list[Order]
+    """Those in force."""
+    kept: list[int]
+    """The clusters that have exactly their rows."""
+    apart: list[int]
+    """The parts of splits. They keep their rows and stay apart, and other rows may join them."""
+    unmet: list[str]
+    """Why orders of the log are not in force, as on a table that has changed."""
+    pinned_id: str | None
+    """The clustering that was made the result."""
+
+
+class Pin(Body):
     clustering_id: Id
-    rating: Annotated[int, Field(ge=1, le=5, strict=True)]
-
-
-class PreferenceFeedback(Said):
-    """One clustering is better than another or, with `tie`, as good."""
-
-    kind: Literal["preference"]
-    better: Id
-    worse: Id
-    tie: bool = False
-
-    @model_validator(mode="after")
-    def _two_clusterings(self) -> Self:
-        if self.better == self.worse:
-            raise ValueError("`better` and `worse` are the same clustering; name two")
-        return self
-
-
-class ClusterFeedback(Said):
-    """Keep one cluster, split it, or merge it with `other`."""
-
-    kind: Literal["cluster"]
-    clustering_id: Id
-    cluster: Index
-    remark: Literal["keep", "split", "merge"]
-    other: Index | None = None
-
-    @model_validator(mode="after")
-    def _other_goes_with_merge(self) -> Self:
-        if self.remark == "merge" and self.other in (None, self.cluster):
-            raise ValueError("a merge needs `other`, the id of a different cluster")
-        if self.remark != "merge" and self.other is not None:
-            raise ValueError("`other` goes only with a merge; leave it out")
-        return self
-
-
-class ColumnFeedback(Said):
-    """A column matters, or must be left out."""
-
-    kind: Literal["column"]
-    column: ColumnName
-    remark: Literal["matters", "ignore"]
-
-
-class RowsFeedback(Said):
-    """Two rows, counted from 0, belong together or apart."""
-
-    kind: Literal["rows"]
-    first: Index
-    second: Index
-    together: bool
-
-    @model_validator(mode="after")
-    def _two_rows(self) -> Self:
-        if self.first == self.second:
-            raise ValueError("`first` and `second` are the same row; name two")
-        return self
-
-
-class SkipFeedback(Said):
-    """No opinion on this clustering: show another."""
-
-    kind: Literal["skip"]
-    clustering_id: Id
-
-
-def _kind(said: Any) -> Any:
-    kind = said.get("kind", "rating") if isinstance(said, dict) else getattr(said, "kind", None)
-    return kind if isinstance(kind, str) else None
-
-
-NewFeedback = Annotated[
-    Annotated[RatingFeedback, Tag("rating")]
-    | Annotated[PreferenceFeedback, Tag("preference")]
-    | Annotated[ClusterFeedback, Tag("cluster")]
-    | Annotated[ColumnFeedback, Tag("column")]
-    | Annotated[RowsFeedback, Tag("rows")]
-    | Annotated[SkipFeedback, Tag("skip")],
-    Discriminator(
-        _kind,
-        custom_error_type="feedback_kind",
-        custom_error_message="Send an object whose `kind` is rating (the default), preference, "
-        "cluster, column, rows or skip",
-    ),
-]
 
 
 class Feedback(Reply):
@@ -115,3 +46,5 @@ class Feedback(Reply):
     created_at: datetime
     undone_at: datetime | None = None
     undone_by: str | None = None
+    replaced: list[Order] = Field(default_factory=list)
+    """The earlier orders that it contradicted or released, and so ended."""

@@ -5,7 +5,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from clustune.engine.base.options import ClustererName, Representation, StrategyName
+from clustune.engine.base.options import (
+    ClustererName,
+    FixedShape,
+    MinShare,
+    Representation,
+    StrategyName,
+)
 from clustune.schemas.clusterings import ClusteringSummary
 from clustune.schemas.common import (
     SEARCHING,
@@ -21,15 +27,16 @@ from clustune.schemas.common import (
 from clustune.schemas.reuse import Reused
 from clustune.schemas.tables import Kind
 
-Metric = Literal["manhattan", "euclidean", "minkowski"]
+Metric = Literal["learned", "manhattan", "euclidean", "minkowski"]
 
-_EXPONENTS = {"manhattan": 1.0, "euclidean": 2.0}
+_EXPONENTS = {"learned": None, "manhattan": 1.0, "euclidean": 2.0}
 
 
 class ProblemOptions(Body):
     """The distance, the clusterer and the seed: what sessions and evaluations both choose."""
 
-    metric: Metric = "manhattan"
+    metric: Metric = "learned"
+    """With `learned`, a clustering is Manhattan or Euclidean, as suits how it was found."""
     p: Annotated[float, Field(ge=1)] | None = None
     """The exponent of `minkowski`."""
     clusterer: ClustererName = "kmeans"
@@ -38,6 +45,8 @@ class ProblemOptions(Body):
     neighbours: Count | None = None
     """For the clusterers that take a number of neighbours."""
     representations: tuple[Representation, ...] = ()
+    shapes: dict[ColumnName, FixedShape] = Field(default_factory=dict)
+    """Fix how these numbers count: `straight`, `log`, `rank` or `{"over": threshold}`."""
     beam_width: Count | None = None
     """The length of the open list."""
     seed: Annotated[int, Field(ge=0, lt=2**53, strict=True)] = 0
@@ -51,7 +60,7 @@ class ProblemOptions(Body):
         return self
 
     @property
-    def exponent(self) -> float:
+    def exponent(self) -> float | None:
         return self.p or _EXPONENTS[self.metric]
 
 
@@ -63,6 +72,10 @@ class SearchOptions(ProblemOptions):
     """The label's share of the reward, once a session with a label has feedback too."""
     proposals: Literal["single", "pairs"] = "single"
     """With `pairs`, each proposal has a `rival` to compare it with."""
+    matters: tuple[ColumnName, ...] = ()
+    """The columns that the grouping is about. Each moves rows, from the first proposal on."""
+    min_share: MinShare = 0
+    """No cluster holds less than this share of the rows."""
 
 
 class NewSession(SearchOptions):
@@ -81,7 +94,8 @@ class NewSession(SearchOptions):
     budget: Count | None = None
     """Evaluations: runs of the clusterer."""
     reuse: Id | None = None
-    """A session or an import to start from. Columns are matched by name."""
+    """A session or an import to start from. Columns are matched by name. Its k and its
+    options are the defaults."""
 
 
 class Resume(Body):
@@ -116,6 +130,8 @@ class Session(Reply):
     evaluations: int
     budget: int
     best: ClusteringSummary | None
+    pinned: bool = False
+    """Whether `best` was chosen by a person, and not by the search."""
     proposal_id: str | None
     answers: int
     """Entries of feedback that have not been undone."""

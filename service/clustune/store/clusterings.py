@@ -9,6 +9,9 @@ from clustune.store import database
 from clustune.store.database import Connection, Row, by_dialect
 from clustune.store.schema import Now, cluster_names, clusterings, problems, refreshes, versions
 
+UNLISTED = -1
+"""The slice of what an edit made. It is listed once the search has scored and proposed it."""
+
 _this = clusterings.c.id == sa.bindparam("clustering")
 _VIEW = sa.select(
     *(column for column in clusterings.c if column.name != "data"),
@@ -55,7 +58,7 @@ def data(db: Connection, clustering_id: str) -> bytes | None:
 
 
 def page(db: Connection, session_id: str, offset: int, limit: int) -> tuple[list[Row], int]:
-    listed = _VIEW.where(clusterings.c.session_id == session_id)
+    listed = _VIEW.where(clusterings.c.session_id == session_id, clusterings.c.slice != UNLISTED)
     newest_first = clusterings.c.slice.desc(), clusterings.c.id
     return database.page(db, listed.order_by(*newest_first), offset, limit)
 

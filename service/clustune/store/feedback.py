@@ -13,7 +13,7 @@ _of_session = _entry.session_id == sa.bindparam("session")
 _next = sa.select(sa.func.count()).where(_of_session).scalar_subquery()
 _ADD = feedback.insert().values(position=_next).returning(feedback)
 _STANDING = (
-    sa.select(_entry.answer, _entry.analyst, _entry.position)
+    sa.select(_entry.id, _entry.answer, _entry.analyst, _entry.position)
     .where(_of_session, _entry.undone_at.is_(None))
     .order_by(_entry.position)
 )
@@ -36,6 +36,11 @@ def undo(db: Connection, feedback_id: str, analyst: str | None) -> Row:
 
 def standing(db: Connection, session_id: str) -> list[Row]:
     return list(db.execute(_STANDING, {"session": session_id}))
+
+
+def among(db: Connection, ids: list[str]) -> list[Row]:
+    """In the log's order, whether or not they were undone."""
+    return list(db.execute(feedback.select().where(_entry.id.in_(ids)).order_by(_entry.position)))
 
 
 def page(db: Connection, session_id: str, offset: int, limit: int) -> tuple[list[Row], int]:

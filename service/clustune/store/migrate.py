@@ -11,7 +11,7 @@ from clustune.store.database import Connection, Database
 from clustune.store.schema import metadata
 
 # Named here so that an ordinary start need not load Alembic; a test holds it to the migrations.
-HEAD = "0002"
+HEAD = "0003"
 
 _PACKAGE = Path(__file__).parents[1]
 _INSTALLED = _PACKAGE / "migrations"

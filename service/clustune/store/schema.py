@@ -134,6 +134,7 @@ sessions = sa.Table(
     _required("slices", sa.Integer, default=0),
     _required("answers", sa.Integer, default=0, doc="Entries of feedback that stand."),
     sa.Column("best_id", Text),
+    sa.Column("searched_id", Text, doc="While `best_id` is pinned, the search's own best."),
     sa.Column("proposal_id", Text),
     sa.Column("rival_id", Text, doc="The second proposal of a pair."),
     sa.Column("outlook", Json),

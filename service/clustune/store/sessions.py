@@ -30,6 +30,14 @@ _CHANGE = sessions.update().where(_this)
 _ANSWERED = _CHANGE.values(
     answers=sessions.c.answers + sa.bindparam("change"), proposal_id=None, rival_id=None
 )
+_best, _is_pinned = (
+    sa.bindparam("best", type_=sessions.c.best_id.type),
+    sessions.c.searched_id.is_not(None),
+)
+_SET_BEST = _CHANGE.values(
+    best_id=sa.case((_is_pinned, sessions.c.best_id), else_=_best),
+    searched_id=sa.case((_is_pinned, _best)),
+)
 _SAVE_CHECKPOINT = by_dialect(
     lambda insert: (statement := insert(checkpoints)).on_conflict_do_update(
         index_elements=["problem_id"], set_={"data": statement.excluded.data}
@@ -73,6 +81,11 @@ def page(
 
 def change(db: Connection, session_id: str, **values: Any) -> None:
     db.execute(_CHANGE, {"session": session_id} | values)
+
+
+def set_best(db: Connection, session_id: str, clustering_id: str) -> None:
+    """The search's own best, which is the result unless that is pinned."""
+    db.execute(_SET_BEST, {"session": session_id, "best": clustering_id})
 
 
 def count_answer(db: Connection, session_id: str, change: int) -> None:

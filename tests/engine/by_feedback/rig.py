@@ -2,8 +2,12 @@
 
 import numpy as np
 
+from benchmarks.ratings import saying
 from benchmarks.ratings.analysts import ari
-from clustune.engine.base.answers import Stars
+from clustune.engine.base.nodes import relabelled
+from clustune.engine.by_label.threshold_trees import grow, leaves_of
+from clustune.engine.encoding.thresholds import tree_of
+from clustune.engine.kernels.tree import clustering_of
 from clustune.engine.run import Run
 from tests.engine.problems import define, numbers, partition
 
@@ -38,7 +42,7 @@ class Session:
 
     def rate(self, wanted, times):
         for _ in range(times):
-            self.say(Stars(self.shown, honest_stars(self.shown, wanted)))
+            self.say(saying.stars(self.shown, honest_stars(self.shown, wanted)))
         return self
 
     @property
@@ -49,8 +53,22 @@ class Session:
         return ari(self.now.best.assignments, wanted)
 
     def clustering(self, groups):
-        """One that was never proposed."""
+        """One that was never proposed. Its centres need not give its groups."""
         return partition(self.problem, groups)
+
+    def fitted(self, groups):
+        """One whose tree gives these very groups."""
+        points, shaping = self.problem.points, self.problem.shaping
+        everything = np.ones(points.feature_count, bool)
+        splits = grow(shaping, points, np.eye(max(groups) + 1)[groups], everything, 100, 1)
+        leaves = leaves_of(splits, len(points))
+        own = [groups[np.argmax(leaves == leaf)] for leaf in range(len(splits) + 1)]
+        tree = relabelled(tree_of(self.problem.space, [split[:2] for split in splits]), own)
+        return clustering_of(tree, points, np.arange(max(groups) + 1, dtype=np.int32))
+
+    @property
+    def constraints(self):
+        return self.run.book.fold(self.log)[-1]
 
     def outcome(self):
         clusterings = self.now.best, *self.now.proposals

@@ -4,21 +4,14 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from clustune.engine.by_feedback import fitting, scales
+from clustune.engine.by_feedback import scales
 from clustune.engine.by_feedback.consensus import consensus
 from clustune.engine.by_feedback.dependence import RIDGE, Dependence
-from clustune.engine.by_feedback.manifolds import NeighbourGraph
-from clustune.engine.by_feedback.mixtures import FULL_FORMS, fit_mixture
-from clustune.engine.by_feedback.sample import Sample
+from clustune.engine.by_feedback.natural.manifolds import NeighbourGraph
+from clustune.engine.by_feedback.natural.mixtures import FULL_FORMS, fit_mixture
 from clustune.engine.by_feedback.similarity import Partitions, similarities
-from clustune.engine.kernels.distance import distances, gap_table
-from tests.engine import naive
 from tests.engine.by_feedback.rig import COLUMNS, GROUPINGS
-from tests.engine.problems import category, customers, define, equal_weights, numbers
-
-
-def whole(problem):
-    return Sample(problem, np.arange(len(problem.points)))
+from tests.engine.problems import category, define, numbers
 
 
 @pytest.mark.parametrize("rows", [5, 64, 131])
@@ -96,38 +89,3 @@ def test_neighbours_link_clouds_of_any_size():
     problem = define(numbers(12 * np.eye(6)[wanted] + rng.normal(size=(260, 6))), k=3)
     graph = NeighbourGraph(problem.points, np.repeat([1 / 3, 0], 3), 1, 3)
     assert adjusted_rand_score(graph.groups(3, rng), wanted) == 1
-
-
-@pytest.mark.parametrize("p", [1, 2])
-def test_the_slope_of_the_weights_is_that_of_the_loss(p):
-    columns, kind = customers(90)
-    sample = whole(define(columns, k=3, p=p))
-    points, weights = sample.points, equal_weights(sample.problem)
-    groups = np.where(np.arange(90) % 7, kind, 0).astype(np.int32)
-    centres = sample.means(groups)
-
-    def loss(weights):
-        odds = np.exp(-5 * naive.distances(points, weights, centres, p) ** p)
-        return (1 - np.sqrt(odds[groups, np.arange(90)] / odds.sum(axis=0))).sum()
-
-    apart = 5 * distances(points, weights, centres, p) ** np.float32(p)
-    table = gap_table(centres, points.offsets, float(p))
-    astray, slope, _ = fitting._gradient(
-        points.numbers, points.codes, points.offsets, table, float(p), apart, groups
-    )
-    expected = [(loss(weights + step) - loss(weights)) / 1e-6 for step in 1e-6 * np.eye(5)]
-    assert astray == np.count_nonzero(apart.argmin(axis=0) != groups)
-    np.testing.assert_allclose(5 / 2 * slope, expected, rtol=0.02, atol=0.02)
-
-
-@pytest.mark.parametrize("p", [1, 2, 3])
-def test_a_shape_is_fitted_to_a_cut_that_the_means_miss(p):
-    matrix = np.random.default_rng(0).random((400, 3))
-    groups = (matrix[:, 0] > 0.85).astype(np.int32)
-    sample = whole(define(numbers(matrix), k=2, p=p))
-    weights = np.array([0.5, 0.5, 0])
-    plain = fitting.nearest_centres(sample, weights, sample.means(groups))
-    fitted = fitting.fit_shape(sample, groups, weights, 60)
-    assert np.mean(plain.assignments != groups) > 0.1
-    assert np.mean(fitted.assignments != groups) < 0.02
-    assert fitted.weights[2] == 0

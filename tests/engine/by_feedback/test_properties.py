@@ -3,14 +3,8 @@
 import numpy as np
 import pytest
 
-from clustune.engine.base.answers import (
-    ClusterRemark,
-    ColumnRemark,
-    Preference,
-    RowPair,
-    Skip,
-    Stars,
-)
+from benchmarks.ratings import saying
+from clustune.errors import ClustuneError
 from tests.engine.by_feedback.rig import Session
 from tests.engine.problems import category, define, number
 
@@ -45,14 +39,14 @@ def any_answer(session, rng):
     shown = [session.now.best, *session.now.proposals][-1]
     ids, column = rng.permutation(shown.ids).tolist(), rng.choice(session.problem.space.names)
     answers = [
-        Stars(shown, int(rng.integers(1, 6)), analyst=str(rng.integers(2))),
-        Preference(shown, session.now.best, tie=rng.random() < 0.3),
-        ClusterRemark(shown, str(rng.choice(["keep", "split"])), ids[0]),
-        ClusterRemark(shown, "merge", ids[0], ids[-1]),
-        ColumnRemark(str(column), "ignore"),
-        ColumnRemark(str(column), "matters"),
-        RowPair(0, 2, rng.random() < 0.5),
-        Skip(shown),
+        saying.stars(shown, int(rng.integers(1, 6)), analyst=str(rng.integers(2))),
+        saying.prefer(shown, session.now.best, tie=rng.random() < 0.3),
+        saying.on_cluster(shown, str(rng.choice(["keep", "split"])), ids[0]),
+        saying.on_cluster(shown, "merge", ids[0], ids[-1] if len(ids) > 1 else 99),
+        saying.on_column(str(column), "ignore"),
+        saying.on_column(str(column), "matters"),
+        saying.on_rows(0, 2, rng.random() < 0.5),
+        saying.skip(shown),
     ]
     return answers[rng.integers(len(answers))]
 
@@ -63,13 +57,19 @@ def test_any_answers_leave_a_sound_result_and_either_a_question_or_a_reason(seed
     rng = np.random.default_rng(seed)
     session = awkward_session(rng)
     for _ in range(6):
-        now = session.say(any_answer(session, rng)).now
+        answer = any_answer(session, rng)
+        try:
+            answer.check(session.problem.space, len(session.problem.points))
+            session.run.book.after(session.constraints, answer, len(session.log))
+        except ClustuneError:
+            continue
+        now = session.say(answer).now
         assert bool(now.proposals) != now.outlook.exhausted
-        said = {a.column: a.remark for a in session.log if isinstance(a, ColumnRemark)}
+        said = {a.said.column: a.said.remark for a in session.log if a.said.kind == "column"}
         ignored = np.array([said.get(name) == "ignore" for name in session.problem.space.names])
         for each in (now.best, *now.proposals):
             assert each.sizes.all()
             assert len(set(each.ids)) == each.k
             assert np.isfinite(each.reward)
             assert each.weights.sum() == pytest.approx(1)
-            assert ignored.all() or not each.weights[ignored].any()
+            assert not each.weights[ignored].any()

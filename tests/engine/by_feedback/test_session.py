@@ -3,29 +3,22 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from benchmarks.ratings import saying
 from benchmarks.ratings.analysts import Analyst, ari
 from benchmarks.ratings.tasks import planted
-from clustune.engine.base.answers import (
-    ClusterRemark,
-    ColumnRemark,
-    Preference,
-    RowPair,
-    Skip,
-    Stars,
-)
 from clustune.engine.by_feedback.outlook import outlook
-from clustune.engine.kernels.assignment import assign
+from clustune.engine.kernels.tree import walk
 from clustune.engine.run import Run
 from tests.engine.by_feedback.rig import GROUPINGS, Session, ids_of
 from tests.engine.problems import category, cluster, customers, define, number, numbers
 
 KINDS = {
-    "stars": lambda shown: Stars(shown, 5),
-    "preference": lambda shown: Preference(shown, shown, tie=True),
-    "cluster": lambda shown: ClusterRemark(shown, "merge", *shown.ids[:2].tolist()),
-    "column": lambda _: ColumnRemark("x2", "ignore"),
-    "rows": lambda _: RowPair(0, 1, together=True),
-    "skip": Skip,
+    "stars": lambda shown: saying.stars(shown, 5),
+    "preference": lambda shown: saying.prefer(shown, shown, tie=True),
+    "cluster": lambda shown: saying.on_cluster(shown, "merge", *shown.ids[:2].tolist()),
+    "column": lambda _: saying.on_column("x2", "ignore"),
+    "rows": lambda _: saying.on_rows(0, 1, together=True),
+    "skip": saying.skip,
 }
 
 
@@ -38,7 +31,7 @@ def test_undoing_the_last_answer_restores_the_session(kind):
 
 
 def test_undoing_an_earlier_answer_equals_never_having_said_it():
-    session = Session().rate(GROUPINGS[1], 1).say(ColumnRemark("x2", "ignore"))
+    session = Session().rate(GROUPINGS[1], 1).say(saying.on_column("x2", "ignore"))
     del session.rate(GROUPINGS[1], 3).log[1]
     assert session.say().outcome() == Session().say(*session.log).outcome()
 
@@ -63,14 +56,14 @@ def test_a_slice_may_end_after_any_answer():
     assert progress.best.pack() == whole.now.best.pack()
 
 
-def test_proposals_differ_visibly_and_are_what_their_weights_and_centres_give():
+def test_proposals_differ_visibly_and_are_what_their_trees_give():
     session = Session(customers(200)[0])
-    shown = [answer.clustering for answer in session.rate(customers(200)[1], 10).log]
+    shown = [c for answer in session.rate(customers(200)[1], 10).log for c in answer.shown.values()]
     assert all(ari(a.assignments, b.assignments) < 0.9 for a, b in combinations(shown, 2))
     for each in (*shown, session.now.best):
         assert each.k == 3
         assert each.weights.sum() == pytest.approx(1)
-        nearest = assign(session.problem.points, each.weights, each.centres, 1)
+        nearest = walk(each.tree, session.problem.points)
         assert np.array_equal(nearest, each.assignments)
 
 
@@ -98,7 +91,7 @@ def test_the_outlook_settles_as_answers_agree():
 
 def test_a_result_that_nobody_liked_is_not_just_called_settled():
     shown = Session().shown
-    lukewarm = [Stars(shown, rating) for rating in (1, 2, 3, 2, 3)]
+    lukewarm = [saying.stars(shown, rating) for rating in (1, 2, 3, 2, 3)]
     assert "which column matters" in outlook(0.9, lukewarm, False, []).advice
 
 
@@ -106,8 +99,10 @@ def test_a_result_that_nobody_liked_is_not_just_called_settled():
 def test_equal_ratings_bring_new_proposals_and_the_advice_to_compare(rating):
     session = Session()
     for _ in range(8):
-        session.say(Stars(session.shown, rating))
-    assert len({answer.clustering.assignments.tobytes() for answer in session.log}) == 8
+        session.say(saying.stars(session.shown, rating))
+    assert (
+        len({c.assignments.tobytes() for answer in session.log for c in answer.shown.values()}) == 8
+    )
     assert session.now.outlook.more_answers_help
     assert "Compare two clusterings" in session.now.outlook.advice
 
@@ -125,12 +120,16 @@ def test_a_session_recovers_from_contradictions():
     session = Session()
     first, second = (session.clustering(groups) for groups in GROUPINGS[:2])
     session.say(
-        *(Stars(first, rating) for rating in (1, 5)),
-        *(Preference(*pair) for pair in ((first, second), (second, first))),
-        *(RowPair(0, 1, together) for together in (True, False)),
-        *(ClusterRemark(first, remark, 0) for remark in ("keep", "split")),
+        *(saying.stars(first, rating) for rating in (1, 5)),
+        *(saying.prefer(*pair) for pair in ((first, second), (second, first))),
+        *(saying.on_rows(0, 1, together) for together in (True, False)),
+        *(saying.on_cluster(first, remark, 0) for remark in ("keep", "split")),
     )
     assert 0 <= session.now.outlook.settled <= 1
+    for part in session.constraints.locks.each[:1]:
+        session.say(
+            saying.on_cluster(session.shown, "release", part.id), saying.answer("sizes", k=3)
+        )
     assert session.rate(GROUPINGS[2], 8).score(GROUPINGS[2]) > 0.95
 
 
@@ -146,7 +145,7 @@ def test_a_session_recovers_from_contradictions():
 def test_a_session_says_when_nothing_distinct_is_left(columns, proposals):
     session = Session(columns, k=2, proposals=proposals)
     for _ in range(8):
-        session.say(*map(Skip, session.now.proposals))
+        session.say(*map(saying.skip, session.now.proposals))
     assert session.now.status == "finished"
     assert session.now.best.k == 2
     assert session.now.outlook.exhausted
@@ -155,7 +154,7 @@ def test_a_session_says_when_nothing_distinct_is_left(columns, proposals):
 
 def test_a_spent_budget_does_not_stop_the_answers_from_counting():
     session = Session()
-    run, log = Run(session.problem), [Stars(session.clustering(GROUPINGS[2]), 5)]
+    run, log = Run(session.problem), [saying.stars(session.clustering(GROUPINGS[2]), 5)]
     progress = run.advance(5, log)
     assert progress.evaluations == 5
     assert progress.proposals

@@ -3,7 +3,7 @@ import pytest
 from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import adjusted_rand_score
 
-from clustune.engine.base.answers import Stars
+from benchmarks.ratings import saying
 from clustune.engine.clusterers import GRAPH_CLUSTERERS
 from clustune.engine.clusterers.graphs import MOST_CLUSTERS, mutual_neighbour_distances
 from clustune.engine.clusterers.split_merge import split_merge
@@ -147,7 +147,9 @@ def test_ratings_tune_each_clusterer(clusterer):
         shown = progress.proposals[0]
         predicted = Model.of(problem, shown).predict(columns).clusters
         assert (predicted == shown.ids[shown.assignments]).all()
-        answers.append(Stars(shown, 1 + round(4 * max(adjusted_rand_score(kind, predicted), 0))))
+        answers.append(
+            saying.stars(shown, 1 + round(4 * max(adjusted_rand_score(kind, predicted), 0)))
+        )
 
 
 def test_more_clusters_alone_win_no_reward():

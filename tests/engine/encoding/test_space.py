@@ -93,7 +93,8 @@ def test_many_wide_categories_share_a_bounded_centre():
         ([number("x", [1, 1, 2, 2])], None, {"k": 3}, "only 2 distinct rows"),
         ([number("x", [1, 2])], category("y", "aa"), {}, "only one class"),
         ([category("y", "ab")], category("y", "ab"), {}, "No column is left"),
-        ([number("x", range(1001))], category("y", range(1001)), {}, "1,001 classes"),
+        ([number("x", range(3003))], category("y", [*range(1001)] * 3), {}, "1,001 classes"),
+        ([number("x", range(300))], category("y", range(300)), {}, "names single rows"),
         ([number("x", range(2000))], None, {"k": 1001}, "at most 1,000"),
     ],
 )

@@ -1,16 +1,14 @@
 import numpy as np
 import pytest
 
-from clustune.engine.kernels.distance import distances
 from clustune.engine.kernels.neighbours import nearest_rows, row_distances
 from clustune.engine.kernels.points import Points
-from clustune.engine.predict.classifiers import _slopes, majority_classes
+from clustune.engine.predict.classifiers import majority_classes
 from clustune.engine.predict.prediction import Predictor
 from tests.engine.problems import (
     category,
     cluster,
     define,
-    equal_weights,
     number,
     numbers,
     partition,
@@ -80,18 +78,6 @@ def test_a_rows_label_does_not_depend_on_the_rows_sent_with_it():
     predictor, new = Predictor(problem, cluster(problem)), slanted(40, 1)[0]
     alone = [predictor.predict(take(new, [row]), "1nn").labels[0] for row in range(40)]
     assert predictor.predict(new, "1nn").labels.tolist() == alone
-
-
-@pytest.mark.parametrize("p", [1.0, 2.0, 3.5])
-def test_slopes_over_levels_equal_those_over_indicator_columns(p):
-    problem, rng = define(slanted(50, 0)[0], k=4, p=p), np.random.default_rng(0)
-    points, centres = problem.points, cluster(problem).centres
-    away = distances(points, equal_weights(problem), centres, p).copy()
-    shared = centres, away, rng.normal(size=away.shape).astype(np.float32), p
-    sparse = _slopes(points.numbers, points.codes + points.offsets[:-1], *shared)
-    dense = _slopes(points.as_centres(np.arange(50)), np.empty((50, 0), np.int32), *shared)
-    for ours, theirs in zip(sparse, dense, strict=True):
-        np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-3)
 
 
 @pytest.mark.parametrize("count", [1, 3])

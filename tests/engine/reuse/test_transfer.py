@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.ratings import saying
 from benchmarks.ratings.analysts import ari
-from clustune.engine.base.answers import Stars
 from clustune.engine.encoding.features import NumberFeature
 from clustune.engine.reuse.experience import Experience, Outline
 from clustune.engine.reuse.privacy import blurred
@@ -67,8 +67,8 @@ def test_only_a_change_of_the_whole_shape_is_another_unit(change, factor, seed):
 def test_an_answer_lapses_with_the_columns_that_its_clustering_rested_on():
     columns, _ = buried()
     old = define(columns[:3], k=2)
-    log = [Stars(cluster(old, weights), 5) for weights in ([0.9, 0.1, 0], [0.2, 0.4, 0.4])]
-    experience = Run(old).experience(log[0].clustering, log)
+    log = [saying.stars(cluster(old, weights), 5) for weights in ([0.9, 0.1, 0], [0.2, 0.4, 0.4])]
+    experience = Run(old).experience(*log[0].shown.values(), log)
     for new in (columns[1:], [number("x0", columns[0].values + 99), *columns[1:]]):
         assert prepare_reuse(experience, define(new, k=2), same_rows=False).summary.answers == 1
 
@@ -128,7 +128,7 @@ def rated(problem, wanted, answers, experience=None):
     run, log = Run(problem, experience and prepare_reuse(experience, problem, same_rows=False)), []
     while (progress := run.advance(20_000, log)).proposals and len(log) < answers:
         shown = progress.proposals[0]
-        log.append(Stars(shown, round(1 + 4 * max(ari(shown.assignments, wanted), 0))))
+        log.append(saying.stars(shown, round(1 + 4 * max(ari(shown.assignments, wanted), 0))))
     return ari(progress.best.assignments, wanted), run.experience(progress.best, log)
 
 

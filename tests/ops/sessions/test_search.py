@@ -3,13 +3,13 @@
 import pytest
 import sqlalchemy as sa
 
+from clustune.engine.answers import RatingFeedback
 from clustune.jobs.queue import Queue
-from clustune.ops import feedback, upkeep
+from clustune.ops import upkeep
 from clustune.ops.datasets import datasets, storage
 from clustune.ops.runtime.service import Service
-from clustune.ops.sessions import search, sessions, trace
+from clustune.ops.sessions import feedback, search, sessions, trace
 from clustune.ops.slices import leases
-from clustune.schemas.feedback import RatingFeedback
 from clustune.schemas.sessions import NewSession
 from clustune.store import jobs, schema
 from clustune.tables import read_table

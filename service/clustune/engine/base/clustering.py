@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints
-from clustune.engine.base.nodes import Node, Tree
+from clustune.engine.base.nodes import Node, Tree, dump_tree, load_tree
 from clustune.engine.base.packing import nest, pack, part, unpack
-from clustune.engine.base.shapes import SHAPE_LISTS, Shapes
+from clustune.engine.base.shapes import Shapes, dump_shapes, load_shapes
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,28 +46,15 @@ class Clustering:
         return self.nodes or (Node.of(self.weights, self.centres, self.p, self.shapes),)
 
     def pack(self) -> bytes:
-        shapes = SHAPE_LISTS.dump_json([self.shapes, *(node.shapes for node in self.nodes)])
-        arrays: dict[str, ArrayLike] = {
-            **_arrays(self),
-            "assignments": self.assignments.astype(np.min_scalar_type(self.k)),
-            "shapes": np.bytes_(shapes),
-        }
-        for at, node in enumerate(self.nodes):
-            arrays |= nest(str(at), _arrays(node))
-        return pack(arrays)
+        arrays = {name: value for name, value in vars(self).items() if name != "nodes"}
+        arrays["assignments"] = self.assignments.astype(np.min_scalar_type(self.k))
+        arrays["shapes"] = dump_shapes([self.shapes])
+        return pack(arrays | nest("nodes", dump_tree(self.nodes)))
 
     @classmethod
     def unpack(cls, packed: bytes, p: float) -> Self:
-        """Format 1 has no shapes, and leaves the exponent to its session, which gives `p`."""
+        """Format 1 leaves the exponent to its session, which gives `p`."""
         saved = unpack(packed)
-        own, *of_nodes = (
-            SHAPE_LISTS.validate_json(saved["shapes"].item()) if "shapes" in saved else [()]
-        )
-        nodes = tuple(
-            Node(node["weights"], node["centres"], float(node["p"]), shapes, node["targets"])
-            for at, shapes in enumerate(of_nodes)
-            for node in [part(str(at), saved)]
-        )
         return cls(
             saved["weights"],
             saved["centres"],
@@ -76,10 +62,6 @@ class Clustering:
             saved["ids"],
             float(saved["reward"]),
             float(saved.get("p", p)),
-            own,
-            nodes,
+            load_shapes(saved, 1)[0],
+            load_tree(part("nodes", saved)),
         )
-
-
-def _arrays(holder: Clustering | Node) -> dict[str, ArrayLike]:
-    return {name: value for name, value in vars(holder).items() if not isinstance(value, tuple)}

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from pydantic import BaseModel, Field, FiniteFloat
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints
-from clustune.engine.base.shapes import Shape, Shapes
+from clustune.engine.base.packing import Saved, nest, part
+from clustune.engine.base.shapes import Shape, Shapes, dump_shapes, load_shapes
 
 MOST_NODES = 256
 
@@ -45,6 +46,23 @@ def relabelled(tree: Tree, leaves: ArrayLike, below: Tree = ()) -> Tree:
         targets = np.where(node.targets < 0, node.targets, np.where(new < 0, at - len(tree), new))
         nodes.append(replace(node, targets=targets.astype(np.int32)))
     return (*nodes, *below)
+
+
+def dump_tree(tree: Tree) -> dict[str, ArrayLike]:
+    saved: dict[str, ArrayLike] = {"shapes": dump_shapes([node.shapes for node in tree])}
+    for at, node in enumerate(tree):
+        saved |= nest(
+            str(at), {name: each for name, each in vars(node).items() if name != "shapes"}
+        )
+    return saved
+
+
+def load_tree(saved: Saved) -> Tree:
+    return tuple(
+        Node(node["weights"], node["centres"], float(node["p"]), shapes, node["targets"])
+        for at, shapes in enumerate(load_shapes(saved, 0))
+        for node in [part(str(at), saved)]
+    )
 
 
 class SavedNode(BaseModel, frozen=True, extra="forbid"):

@@ -1,14 +1,18 @@
 """What a session asks of the engine."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, FiniteFloat
+from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
+MOST_CLUSTERS = 1_000
+
+MinShare = Annotated[float, Field(ge=0, le=0.5)]
 StrategyName = Literal["adaptive", "paper", "hill_climbing", "density"]
 ClustererName = Literal[
     "kmeans", "split_merge", "nearest_neighbour", "mutual_neighbour", "knn_graph"
 ]
 
+OrderSubject = Literal["cluster", "matters", "ignore", "k", "min_share"]
 CurveKind = Literal["log", "rank"]
 ShapeKind = Literal["log", "rank", "step"]
 
@@ -20,6 +24,29 @@ class Step(BaseModel, frozen=True, extra="forbid"):
 
 
 FixedShape = Literal["straight", "log", "rank"] | Step
+
+
+class Condition(BaseModel, frozen=True, extra="forbid"):
+    """Give one of `over`, `under` and `levels`. A blank number counts as its column's median."""
+
+    column: str = Field(max_length=10_000)
+    over: FiniteFloat | str | None = Field(None, description="A number, or a date in ISO 8601.")
+    under: FiniteFloat | str | None = None
+    levels: tuple[str | None, ...] | None = Field(
+        None, min_length=1, max_length=1_000, description="Any of these. Null stands for a blank."
+    )
+
+    @model_validator(mode="after")
+    def _says_one_thing(self) -> Self:
+        if [self.over, self.under, self.levels].count(None) != 2:
+            raise ValueError("give exactly one of `over`, `under` and `levels`")
+        return self
+
+    @property
+    def threshold(self) -> float | str:
+        given = self.under if self.over is None else self.over
+        assert given is not None
+        return given
 
 
 class Pca(BaseModel, frozen=True, extra="forbid"):
@@ -78,7 +105,8 @@ class Options(BaseModel, frozen=True):
     label_share: float = Field(0.5, ge=0, le=1)
     """The label's share of the reward once a labelled session has answers too."""
     proposals: Literal["single", "pairs"] = "single"
-    min_share: float = Field(0, ge=0, le=0.5)
+    matters: tuple[str, ...] = ()
+    min_share: MinShare = 0
 
     @property
     def search_p(self) -> float:

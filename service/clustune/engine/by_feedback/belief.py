@@ -3,29 +3,27 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from clustune.engine.base.answers import Preference, Skip, Stars
 from clustune.engine.base.arrays import Floats, Floats32, Rows
-from clustune.engine.by_feedback import scales
-from clustune.engine.by_feedback.log import SampledAnswer, clusterings_in, standing
-from clustune.engine.by_feedback.pool import Pool
-from clustune.engine.by_feedback.remarks import remark_chances
+from clustune.engine.by_feedback import scales, tuning
+from clustune.engine.by_feedback.evidence import Evidence
 from clustune.engine.by_feedback.sample import Sample
 from clustune.engine.by_feedback.similarity import Partitions, similarities
-from clustune.engine.measures.rewards import InformationGain
+from clustune.engine.log import Answer
 
-PARTICLES = 96
-CHANGED_MIND = 0.1
-"""The prior probability that reused answers no longer apply."""
-DRIFT = 0.002
-"""The prior odds that the wanted grouping, or the scale, changed at one of these moments."""
-ANSWERS_AGO = (10, 5, 2)
 _SCALE_PRIOR = np.exp(scales.LOG_PRIOR)
-_LOG_STARS, _LOG_PREFERENCES = np.log(scales.STARS), np.log(scales.PREFERENCES)
+
+
+class Kind(NamedTuple):
+    """Some hypotheses of one kind, with their prior."""
+
+    evidence: Evidence
+    members: Rows
+    log_prior: Floats
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,23 @@ class Tally:
     """[hypothesis]"""
     judgements: dict[str, Floats32]
     """By analyst: [hypothesis, scale]"""
+
+    @classmethod
+    def of(cls, kinds: Sequence[Kind], log: Sequence[Answer]) -> Tally:
+        remarks = np.zeros(sum(len(kind.members) for kind in kinds))
+        shape = len(remarks), len(scales.LOG_PRIOR)
+        judgements: defaultdict[str, Floats32] = defaultdict(lambda: np.zeros(shape, np.float32))
+        for answer in log:
+            each = [found for kind in kinds if (found := kind.evidence.likelihood(answer))]
+            if not each:
+                continue
+            pairs = zip(each, kinds, strict=True)
+            values = np.concatenate([found.values[kind.members] for found, kind in pairs])
+            if (table := each[0].table) is None:
+                remarks += values
+            else:
+                judgements[answer.analyst] += table[values]
+        return cls(remarks, dict(judgements))
 
     def __add__(self, other: Tally) -> Tally:
         own, others = self.judgements, other.judgements
@@ -50,83 +65,48 @@ class Tally:
         return total
 
 
-class Evidence:
-    """What each answer says of each hypothesis. It is worked out once, as the pool grows."""
-
-    def __init__(self, sample: Sample, pool: Pool) -> None:
-        self.sample, self.pool = sample, pool
-        self._known: dict[int, Floats] = {}
-
-    def forget(self) -> None:
-        self._known.clear()
-
-    def likeness(self, sampled: SampledAnswer) -> Floats32:
-        """[clustering in the answer, hypothesis]"""
-
-        def work_out(start: int) -> Floats:
-            shown = [clustering.assignments for clustering in clusterings_in(sampled.answer)]
-            fresh = self.pool.partitions.take(slice(start, None))
-            return similarities(self.sample.partitions(shown), fresh).astype(np.float64)
-
-        return self._extended(sampled.digest, work_out).astype(np.float32)
-
-    def tally(self, log: Sequence[SampledAnswer]) -> Tally:
-        remarks = np.zeros(len(self.pool))
-        shape = len(self.pool), len(scales.LOG_PRIOR)
-        judgements: defaultdict[str, Floats32] = defaultdict(lambda: np.zeros(shape, np.float32))
-        for sampled in log:
-            answer = sampled.answer
-            if isinstance(answer, Stars):
-                step = scales.steps(self.likeness(sampled)[0])
-                judgements[answer.analyst] += _LOG_STARS[answer.rating - 1][step]
-            elif isinstance(answer, Preference):
-                lead = scales.lead(*scales.steps(self.likeness(sampled)))
-                outcome = scales.TIE if answer.tie else scales.BETTER
-                judgements[answer.analyst] += _LOG_PREFERENCES[outcome][lead]
-            elif not isinstance(answer, Skip):
-                chances = partial(remark_chances, answer, self.sample, self.pool)
-                remarks += np.log(self._extended(-sampled.digest, chances))
-        return Tally(remarks, dict(judgements))
-
-    def _extended(self, key: int, work_out: Callable[[int], Floats]) -> Floats:
-        known = self._known.get(key)
-        if known is None:
-            known = work_out(0)
-        elif known.shape[-1] < len(self.pool):
-            known = np.concatenate([known, work_out(known.shape[-1])], axis=-1)
-        self._known[key] = known
-        return known
-
-
 class Belief:
-    """A few `particles` stand for the posterior: hypotheses drawn from it, each with its `mass`."""
+    """A few `particles` stand for the posterior: hypotheses drawn from it, each with its `mass`.
+    Hypotheses are numbered through the kinds in turn."""
 
-    def __init__(self, evidence: Evidence, log: Sequence[SampledAnswer]) -> None:
-        self.sample, self.pool = evidence.sample, evidence.pool
-        prior, log = _normalised(self.pool.log_prior), standing(log)
-        if reused := [sampled for sampled in log if sampled.answer.reused]:
-            informed = _normalised(self.pool.log_prior + evidence.tally(reused).log_likelihood())
-            prior = (1 - CHANGED_MIND) * informed + CHANGED_MIND * prior
-        own = [sampled for sampled in log if not sampled.answer.reused]
-        self.posterior, tally = _posterior(np.log(prior + 1e-300), evidence, own)
-        self.which, counts = np.unique(self.draw(PARTICLES, 0.5), return_counts=True)
-        self.mass = counts / PARTICLES
-        self.particles = self.pool.partitions.take(self.which)
+    def __init__(self, sample: Sample, kinds: Sequence[Kind], log: Sequence[Answer]) -> None:
+        self.sample, self.kinds = sample, kinds
+        self._starts = np.cumsum([0, *(len(kind.members) for kind in kinds)])
+        log_prior = np.concatenate([kind.log_prior for kind in kinds])
+        prior = normalised(log_prior)
+        if reused := [answer for answer in log if answer.reused]:
+            informed = normalised(log_prior + Tally.of(kinds, reused).log_likelihood())
+            prior = (1 - tuning.CHANGED_MIND) * informed + tuning.CHANGED_MIND * prior
+        own = [answer for answer in log if not answer.reused]
+        self.posterior, tally = _posterior(np.log(prior + 1e-300), kinds, own)
+        self.which, counts = np.unique(self.draw(tuning.PARTICLES, 0.5), return_counts=True)
+        self.mass = counts / tuning.PARTICLES
+        self.particles = self.partitions(self.which)
         by_scale = np.tile(scales.LOG_PRIOR.astype(np.float64), (len(self.which), 1))
-        if own and (judged := tally.judgements.get(own[-1].answer.analyst)) is not None:
+        if own and (judged := tally.judgements.get(own[-1].analyst)) is not None:
             by_scale += judged[self.which]
-        self.scale_chances = _normalised(by_scale)
+        self.scale_chances = normalised(by_scale)
         """[particle, scale], for the analyst who is likely to answer next."""
-        self.label_share, self._gain = 0.0, None
-        if (labels := self.sample.problem.labels) is not None:
-            self.label_share = self.sample.options.label_share
-            if (sampled := labels[self.sample.rows]).max() >= 0:
-                self._gain = InformationGain(sampled, self.sample.k)
+        self._gain: Callable[..., float] | None = sample.label_reward
+        is_judged = any(not answer.said.is_order and answer.said.is_about_rows for answer in log)
+        self.label_share = sample.options.label_share if is_judged else 1.0
+
+    def place(self, at: int) -> tuple[int, int]:
+        """A hypothesis's kind, and its place among that kind's groupings."""
+        kind = int(self._starts.searchsorted(at, "right")) - 1
+        return kind, int(self.kinds[kind].members[at - self._starts[kind]])
+
+    def partitions(self, which: Rows) -> Partitions:
+        groups = np.empty((len(which), len(self.sample)), np.int16)
+        for kind, (start, stop) in zip(self.kinds, pairwise(self._starts), strict=True):
+            own = (which >= start) & (which < stop)
+            groups[own] = kind.evidence.groupings.partitions.groups[
+                kind.members[which[own] - start]
+            ]
+        return self.sample.partitions(groups)
 
     def draw(self, count: int, phase: float) -> Rows:
-        """Systematic sampling: evenly spaced through the posterior's cumulative mass."""
-        places = np.searchsorted(np.cumsum(self.posterior), (np.arange(count) + phase) / count)
-        return places.clip(max=len(self.posterior) - 1)
+        return systematic(self.posterior, count, phase)
 
     def agreement(self, partitions: Partitions) -> Floats:
         """The expected similarity to the wanted grouping."""
@@ -134,7 +114,7 @@ class Belief:
         return expected
 
     def rewards(self, partitions: Partitions, agreement: Floats | None = None) -> Floats:
-        """The agreement, mixed with the information gain if there is a label."""
+        """The agreement, mixed with the label's reward if there is one."""
         agreement = self.agreement(partitions) if agreement is None else agreement
         if self._gain is None:
             return agreement
@@ -144,22 +124,32 @@ class Belief:
         return mixed
 
 
-def _posterior(
-    log_prior: Floats, evidence: Evidence, log: list[SampledAnswer]
-) -> tuple[Floats, Tally]:
+def _posterior(log_prior: Floats, kinds: Sequence[Kind], log: list[Answer]) -> tuple[Floats, Tally]:
     """A mixture: all answers speak of one grouping, or only the latest few speak of this one."""
-    cuts = [0, *(len(log) - ago for ago in ANSWERS_AGO if ago < len(log)), len(log)]
-    stretches = [evidence.tally(log[start:stop]) for start, stop in pairwise(cuts)]
+    cuts = [0, *(len(log) - ago for ago in tuning.DRIFT_ANSWERS_AGO if ago < len(log)), len(log)]
+    stretches = [Tally.of(kinds, log[start:stop]) for start, stop in pairwise(cuts)]
     *before, whole = accumulate(stretches)
     since = list(accumulate(reversed(stretches[1:])))[::-1]
     logs = [log_prior + whole.log_likelihood()]
     for earlier, later in zip(before, since, strict=True):
-        explained = np.logaddexp.reduce(log_prior + earlier.log_likelihood())
-        logs.append(np.log(DRIFT) + explained + log_prior + later.log_likelihood())
-    return _normalised(np.logaddexp.reduce(logs)), whole
+        explained = log_total(log_prior + earlier.log_likelihood())
+        logs.append(np.log(tuning.DRIFT) + explained + log_prior + later.log_likelihood())
+    peak = np.max(logs)
+    chances = np.exp(np.subtract(logs, peak)).sum(axis=0)
+    return chances / chances.sum(), whole
 
 
-def _normalised(logs: Floats) -> Floats:
+def systematic(chances: Floats, count: int, phase: float) -> Rows:
+    """A sample that is evenly spaced through the cumulative mass."""
+    places = np.searchsorted(np.cumsum(chances), (np.arange(count) + phase) / count)
+    return places.clip(max=len(chances) - 1)
+
+
+def normalised(logs: Floats) -> Floats:
     chances: Floats = np.exp(logs - logs.max(axis=-1, keepdims=True))
     chances /= chances.sum(axis=-1, keepdims=True)
     return chances
+
+
+def log_total(logs: Floats) -> float:
+    return float(logs.max() + np.log(np.exp(logs - logs.max()).sum()))

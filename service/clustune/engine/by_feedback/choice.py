@@ -1,133 +1,140 @@
 """Which clustering to return, and which to ask about next."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32, Mask, Rows
 from clustune.engine.base.clustering import Clustering
-from clustune.engine.by_feedback import scales
-from clustune.engine.by_feedback.belief import Belief, Evidence
-from clustune.engine.by_feedback.consensus import consensus
-from clustune.engine.by_feedback.fitting import Shape, fit_shape, nearest_centres
-from clustune.engine.by_feedback.log import SampledAnswer, clusterings_in
-from clustune.engine.by_feedback.maker import obeying
-from clustune.engine.by_feedback.pool import Hypothesis
+from clustune.engine.by_feedback import scales, tuning
+from clustune.engine.by_feedback.belief import Belief
+from clustune.engine.by_feedback.drafting import Drafter
 from clustune.engine.by_feedback.similarity import Partitions, similarities
-from clustune.engine.clusterers import GRAPH_CLUSTERERS
+from clustune.engine.log import Answer
+from clustune.engine.orders.drafts import Draft
 
-VISIBLY_DIFFERENT = 0.9
-"""A proposal is less similar than this to every answered clustering, while there is such a one."""
-DISTINCT = 0.98
-"""A clustering more similar than this to an answered one counts as the same."""
-SHORTLIST = 200
-FINALISTS = 3
-REWARD_BONUS = 0.5
-"""Beside 1 for the most telling question. Good clusterings are also pleasanter to judge."""
-BEST_STEPS, PROPOSAL_STEPS = 60, 30
-LOYALTY = 0.005
-"""A clustering that the analyst has seen is returned unless another is better by this much."""
+TRIES_A_SHORTLIST, MOST_TRIES = 4, 40
+"""Where orders reshape hypotheses, which is slow and makes many of them alike."""
 
 
 class Choice:
-    def __init__(self, evidence: Evidence, log: Sequence[SampledAnswer], allowed: Mask) -> None:
-        self.belief, self._allowed = Belief(evidence, log), allowed
-        self._sample, self._pool = sample, pool = evidence.sample, evidence.pool
-        judged = [sampled for sampled in log if clusterings_in(sampled.answer)]
-        self._seen = [shown for sampled in judged for shown in clusterings_in(sampled.answer)]
-        self._reused = np.array(
-            [sampled.answer.reused for sampled in judged for _ in clusterings_in(sampled.answer)],
-            bool,
-        )
-        self._answered = sample.partitions([shown.assignments for shown in self._seen])
-        self._likeness = np.vstack([np.empty((0, len(pool))), *map(evidence.likeness, judged)])
-        self._kept = (
-            1 - pool.weights[:, ~allowed].sum(axis=1) if not allowed.all() else np.ones(len(pool))
-        )
-        """The share of each hypothesis's weight that is still allowed."""
-        self._between = similarities(self.belief.particles, self.belief.particles)
+    def __init__(self, belief: Belief, drafter: Drafter, log: Sequence[Answer]) -> None:
+        self.belief, self._drafter, self._sample = belief, drafter, belief.sample
+        self._seen = [shown for answer in log for shown in answer.shown.values()]
+        self._reused = np.array([answer.reused for answer in log for _ in answer.shown], bool)
+        groups = [self._sample.partition_of(shown).groups[0] for shown in self._seen]
+        self._answered = self._sample.partitions(groups)
+        self._is_judged = any(answer.said.is_about_rows for answer in log)
+        self._leading: list[Draft] = []
+        """The drafts for the best clustering, which can be questions too."""
+        self._between = similarities(belief.particles, belief.particles)
+        chances = belief.posterior * (drafter.kept + 1e-9)
+        chances[belief.which] += 1
+        self._ranked: Rows = np.argsort(-chances, kind="stable")
+        """The particles, and then the likeliest of the other hypotheses."""
 
-    def best(self, rivals: Sequence[Clustering] = ()) -> Shape | Clustering:
-        """The highest reward, among shapes of the sample and ready-made clusterings of it."""
-        belief, pool, sample = self.belief, self._pool, self._sample
-        listed = self._shortlist(np.ones(len(pool), bool), 32)
-        rewards = belief.rewards(pool.partitions.take(listed)) * np.sqrt(self._kept[listed].clip(0))
-        leaders = [pool[at] for at in listed[np.argsort(-rewards, kind="stable")[:FINALISTS]]]
-        shapes = [
-            self._shape(leader, PROPOSAL_STEPS)
-            for leader in leaders[: 2 if self._allowed.all() else None]
-        ]
+    def best(self, rivals: Sequence[Clustering] = ()) -> Draft | Clustering:
+        """The highest reward, among drafts on the sample and clusterings of the whole table."""
+        belief, sample, drafter = self.belief, self._sample, self._drafter
+        listed = self._ranked[: len(belief.which) + tuning.SHORTLIST // 4]
+        partitions = drafter.locked(belief.partitions(listed))
+        rewards = belief.rewards(partitions) * np.sqrt(drafter.kept[listed].clip(0))
+        leaders = listed[np.argsort(-(rewards - self._lopsided(partitions)), kind="stable")]
+        drafts = [drafter.of(at, tuning.PROPOSAL_STEPS) for at in leaders[: tuning.FINALISTS - 1]]
         if sample.by_centres:
-            shapes.append(self._shape(self._consensus(leaders[0]), BEST_STEPS))
-        ready = [c for c in (*rivals, *self._seen) if not c.weights[~self._allowed].any()]
-        ready = [c for c in ready if c.k in sample.ks or not sample.by_centres]
-        choices: list[Shape | Clustering] = [*ready, *shapes]
-        scores = belief.rewards(sample.partitions([choice.assignments for choice in choices]))
-        scores[: len(ready)] += LOYALTY
-        scores -= [len(choice.centres) < sample.ks[0] and sample.by_centres for choice in choices]
+            drafts.append(drafter.consensus(leaders[0]))
+
+        known = [c for c in (*rivals, *self._seen) if c.k in sample.ks or drafter.takes_any_k]
+        own = sample.partitions([sample.partition_of(each).groups[0] for each in known])
+        liked = np.argsort(-belief.rewards(own), kind="stable")
+        ready = list(islice(filter(drafter.is_ready, (known[at] for at in liked)), 1))
+        if drafter.binds:
+            favourites = dict.fromkeys([*rivals, *(known[at] for at in liked[:1])])
+            drafts += [drafter.from_whole(each) for each in favourites if each not in ready]
+        made = [draft for draft in drafts if draft] or [drafter.last_resort()]
+        self._leading = made
+        groups = [sample.partition_of(each).groups[0] for each in ready]
+        partitions = sample.partitions([*groups, *(draft.leaves for draft in made)])
+        scores = belief.rewards(partitions)
+        scores[len(ready) :] -= tuning.LOYALTY + self._lopsided(partitions)[len(ready) :]
+        if sample.by_centres:
+            scores -= np.count_nonzero(partitions.sizes, axis=1) < drafter.fewest_clusters
+        choices: list[Draft | Clustering] = [*ready, *made]
         return choices[int(scores.argmax())]
 
-    def proposals(self, pairs: bool) -> list[Shape]:
-        """None if nothing distinct is left. The last one left is proposed alone."""
-        taken: list[Shape] = []
-        for most_alike in (VISIBLY_DIFFERENT, DISTINCT):
-            while len(taken) < 1 + pairs and (shape := self._question(most_alike, taken)):
-                taken.append(shape)
-        return taken
+    def proposals(self, count: int, taken: Sequence[Draft] = ()) -> list[Draft]:
+        """Fewer if nothing distinct is left. Those `taken` are shown with them."""
+        found = list(taken)
+        for most_alike in (tuning.VISIBLY_DIFFERENT, tuning.DISTINCT):
+            while len(found) < count and (draft := self._question(most_alike, found)):
+                found.append(draft)
+        return found[len(taken) :]
 
-    def _question(self, most_alike: float, taken: list[Shape]) -> Shape | None:
-        sample, pool, beside = self._sample, self._pool, next(iter(taken), None)
-        # Asking about something very like an reused favourite shows whether it still is one.
+    def _question(self, most_alike: float, taken: list[Draft]) -> Draft | None:
+        beside, others = next(iter(taken), None), self._partitions(taken)
+        # Asking about something very like a reused favourite shows whether it still is one.
         limits = np.where(self._reused, 1 - 1e-6, most_alike)
-        unasked = np.asarray((self._likeness < limits[:, None]).all(axis=0))
-        if beside is not None:
-            unasked &= self._alike([beside], pool.partitions)[0] < most_alike
-        listed = self._shortlist(unasked, sample.scaled(SHORTLIST, 32))
-        alike = similarities(pool.partitions.take(listed), self.belief.particles)
-        appeal = self._appeal(alike, beside) * self._kept[listed]
-        order = listed[np.argsort(-appeal, kind="stable")]
-        others = sample.partitions([shape.assignments for shape in taken])
+
+        def unasked(partitions: Partitions) -> Mask:
+            new = (similarities(partitions, self._answered) < limits).all(axis=1)
+            return np.asarray(new & (similarities(partitions, others) < most_alike).all(axis=1))
+
+        def is_fit(own: Partitions) -> bool:
+            return bool(
+                unasked(own)[0] and np.count_nonzero(own.sizes) >= self._drafter.fewest_clusters
+            )
+
         finalists = []
-        for tried, shape in enumerate(self._shapes(order, unasked), 1):
-            if (
-                len(shape.centres) >= self._fewest_clusters
-                and (self._alike([shape], self._answered) < limits).all()
-                and (self._alike([shape], others) < most_alike).all()
-            ):
-                finalists.append(shape)
-            if finalists and tried >= FINALISTS:
+        candidates = self._by_appeal(unasked, beside)
+        for tried, at in enumerate(
+            islice(candidates, MOST_TRIES if self._drafter.reshapes else None)
+        ):
+            draft = self._drafter.of(at, tuning.PROPOSAL_STEPS * (tried < 2 * tuning.FINALISTS))
+            if draft and is_fit(self._partitions([draft])):
+                finalists.append(draft)
+            if finalists and tried + 1 >= tuning.FINALISTS:
                 break
+        finalists += [draft for draft in self._leading if is_fit(self._partitions([draft]))]
         if not finalists:
             return None
-        appeal = self._appeal(self._alike(finalists, self.belief.particles), beside)
-        return finalists[int(appeal.argmax())]
+        return finalists[int(self._appeal(self._partitions(finalists), beside).argmax())]
 
-    def _alike(self, shapes: Sequence[Shape], others: Partitions) -> Floats32:
-        return similarities(self._sample.partitions([s.assignments for s in shapes]), others)
+    def _by_appeal(
+        self, unasked: Callable[[Partitions], Mask], beside: Draft | None
+    ) -> Iterator[int]:
+        """A shortlist at a time."""
+        size = len(self.belief.which) + self._sample.scaled(tuning.SHORTLIST, 32)
+        for start in range(0, len(self._ranked), size):
+            listed = self._ranked[start : start + size]
+            partitions = self._drafter.locked(self.belief.partitions(listed))
+            if len(new := np.flatnonzero(unasked(partitions))):
+                appeal = (
+                    self._appeal(partitions.take(new), beside) * self._drafter.kept[listed[new]]
+                )
+                order = listed[new[np.argsort(-appeal, kind="stable")]].tolist()
+                yield from order[: TRIES_A_SHORTLIST if self._drafter.reshapes else None]
 
-    @property
-    def _fewest_clusters(self) -> int:
-        return self._sample.ks[0] if self._sample.by_centres else 2
+    def _partitions(self, drafts: Sequence[Draft]) -> Partitions:
+        return self._sample.partitions([draft.leaves for draft in drafts])
 
-    def _shapes(self, order: Rows, unasked: Mask) -> Iterator[Shape]:
-        """The most appealing hypotheses fitted with care, then all the others roughly."""
-        rest = np.setdiff1d(np.flatnonzero(unasked), order)
-        for place, at in enumerate([*order, *rest]):
-            yield self._shape(self._pool[at], PROPOSAL_STEPS if place < 2 * FINALISTS else 0)
+    def _lopsided(self, partitions: Partitions) -> Mask:
+        """A few stray rows beside nearly all the others are shown only once answers ask for it."""
+        shares, (most, least) = partitions.sizes / len(self._sample), tuning.LOPSIDED
+        strays = ((shares > 0) & ((shares < least) | (partitions.sizes <= 4))).any(axis=1)
+        return np.asarray(strays & (shares.max(axis=1) > most) & (not self._is_judged))
 
-    def _shortlist(self, among: Mask, count: int) -> Rows:
-        """The particles, and the likeliest of the other hypotheses."""
-        chances = self.belief.posterior * (self._kept + 1e-9)
-        chances[self.belief.which] += 1
-        listed = np.argsort(-chances, kind="stable")
-        return listed[among[listed]][: len(self.belief.which) + count]
-
-    def _appeal(self, alike: Floats32, beside: Shape | None) -> Floats:
-        """For each candidate [candidate, particle]: how far its answer is expected to move the
-        posterior's mean co-assignment of the rows, and a bonus for its reward."""
-        belief, steps, table = self.belief, scales.steps(alike), scales.STARS
+    def _appeal(self, partitions: Partitions, beside: Draft | None) -> Floats:
+        """For each candidate: how far its answer is expected to move the posterior's mean
+        co-assignment of the rows, and a bonus for its reward."""
+        belief, table = self.belief, scales.STARS
+        alike: Floats32 = similarities(partitions, belief.particles)
+        # A candidate that is a particle drawn only once seems far likelier than it is.
+        own = (alike > 1 - 1e-6) & (belief.mass * tuning.PARTICLES < 1.5)
+        alike = np.where(own, np.where(own, 0, alike).max(axis=1, keepdims=True), alike)
+        steps = scales.steps(alike)
         if beside is not None:
-            other = self._alike([beside], belief.particles)
+            other = similarities(self._partitions([beside]), belief.particles)
             steps, table = scales.lead(steps, scales.steps(other)), scales.PREFERENCES
         by_particle = np.einsum("ps,ats->pta", belief.scale_chances, table)
         joint = by_particle[np.arange(len(belief.mass)), steps].transpose(0, 2, 1) * belief.mass
@@ -136,31 +143,6 @@ class Choice:
         moved = (((shift @ self._between) * shift) / chances).sum(axis=(1, 2))
         reward = (alike * belief.mass).sum(axis=1)
         appeal: Floats = moved / (moved.max(initial=0) + 1e-9)
-        appeal += REWARD_BONUS * reward / (reward.max(initial=0) + 1e-9)
+        appeal += tuning.REWARD_BONUS * reward / (reward.max(initial=0) + 1e-9)
         # Rounded, so that the order in which a matrix product is summed cannot break a tie.
-        return appeal.round(6)
-
-    def _consensus(self, leader: Hypothesis) -> Hypothesis:
-        belief, sample = self.belief, self._sample
-        groups = consensus(belief.particles.groups, belief.mass, leader.groups)
-        alike = similarities(sample.partitions([groups]), belief.particles)[0]
-        says = belief.mass * alike.clip(0) ** 4
-        weights = sum(
-            say * self._pool[at].weights for say, at in zip(says, belief.which, strict=True)
-        )
-        related = sample.explaining(groups, 0.5) * sample.dependence.related(groups)
-        weights = weights / (says.sum() + 1e-12) + related
-        return Hypothesis(groups, np.where(weights > 0.01 * weights.max(), weights, 0))
-
-    def _shape(self, hypothesis: Hypothesis, steps: int) -> Shape:
-        sample, groups, weights = self._sample, hypothesis.groups, hypothesis.weights
-        if weights[~self._allowed].any():
-            lost = weights[~self._allowed].sum() / weights.sum()
-            stand_ins = obeying(sample.explaining(groups), self._allowed)
-            weights = weights / weights.sum() + lost * stand_ins
-        elif sample.options.clusterer in GRAPH_CLUSTERERS:
-            return Shape(weights, sample.means(groups), groups)
-        weights = obeying(weights, self._allowed)
-        if steps and sample.by_centres:
-            return fit_shape(sample, groups, weights, min(sample.scaled(2 * steps, 5), steps))
-        return nearest_centres(sample, weights, sample.means(groups))
+        return (appeal - 2 * self._lopsided(partitions)).round(6)

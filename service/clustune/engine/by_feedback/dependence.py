@@ -42,6 +42,8 @@ class Dependence:
         self._starts = np.cumsum(self._widths) - self._widths
         self._freedom = np.add.reduceat(self._basis.any(axis=0), self._starts, dtype=np.int64)
         self.varies: Mask = self._freedom > 0
+        self.is_graded: Mask = self._freedom > 1
+        """Whether a column has more than two values."""
 
     def explained(self, partitions: Groups, columns: Mask | None = None) -> Floats:
         """[partition, column]: the squared correlation beyond chance, from 0 to about 1."""

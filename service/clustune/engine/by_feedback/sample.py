@@ -1,16 +1,19 @@
 """The bounded sample of rows on which groupings are imagined and compared."""
 
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints, Rows
+from clustune.engine.base.clustering import Clustering
 from clustune.engine.by_feedback.dependence import Dependence
-from clustune.engine.by_feedback.mixtures import MOST_GROUPS
+from clustune.engine.by_feedback.natural.mixtures import MOST_GROUPS
 from clustune.engine.by_feedback.similarity import Groups, Partitions
 from clustune.engine.clusterers import GRAPH_CLUSTERERS
 from clustune.engine.kernels.distance import distances
 from clustune.engine.kernels.kmeans import cluster_means
+from clustune.engine.measures.rewards import InformationGain, Reward
 from clustune.engine.measures.validity import LARGEST_CHOSEN_K
 from clustune.engine.measures.variances import column_variances, explaining_weights
 from clustune.engine.problem import Problem
@@ -23,14 +26,21 @@ FULL_EFFORT_TERMS = 300_000
 
 
 class Sample:
-    def __init__(self, problem: Problem, rows: Rows) -> None:
-        self.problem, self.rows = problem, rows
-        self.points = problem.points.take(rows)
-        self.options, self.k, self.p = problem.options, problem.k, problem.options.search_p
+    def __init__(self, problem: Problem, rows: Rows, asked_k: int | None = None) -> None:
+        self.problem, self.rows, self.asked_k = problem, rows, asked_k
+        self.unshaped, self.shapes = problem.points.take(rows), problem.shaping.first
+        self.points = self.unshaped.shaped(self.shapes)
+        """Under the shapes that were fixed at set-up."""
+        self.options, self.k, self.p = (
+            problem.options,
+            asked_k or problem.k,
+            problem.options.search_p,
+        )
+        self._shown: WeakKeyDictionary[Clustering, Partitions] = WeakKeyDictionary()
         self.by_centres = self.options.clusterer == "kmeans"
         """Whether any centres make a clustering, rather than only the clusterer's own runs."""
         self.takes_mixtures = self.by_centres and self.k <= MOST_GROUPS
-        self.k_is_open = problem.definition.k_source in ("silhouette", "graph")
+        self.k_is_open = not asked_k and problem.definition.k_source in ("silhouette", "graph")
         largest = min(max(self.k + 2, 6), LARGEST_CHOSEN_K) if self.k_is_open else self.k
         self.ks = range(2 if self.k_is_open else self.k, max(largest, self.k) + 1)
         # A graph clusterer measures every pair of rows, at about the cost of n / 16 centres.
@@ -57,6 +67,23 @@ class Sample:
     def partitions(self, partitions: list[Ints] | Groups) -> Partitions:
         return Partitions.of(partitions, len(self))
 
+    def partition_of(self, clustering: Clustering) -> Partitions:
+        """Of a clustering of the whole table."""
+        if clustering not in self._shown:
+            self._shown[clustering] = self.partitions([clustering.assignments[self.rows]])
+        return self._shown[clustering]
+
+    @cached_property
+    def label_reward(self) -> Reward | None:
+        labels = self.problem.labels
+        if labels is None or labels[self.rows].max() < 0:
+            return None
+        return InformationGain(labels[self.rows], self.k)
+
+    @cached_property
+    def middle(self) -> Floats32:
+        return cluster_means(self.unshaped, np.zeros(len(self), np.int32), 1)
+
     def means(self, groups: Ints) -> Floats32:
         return cluster_means(self.points, groups, int(groups.max()) + 1)
 
@@ -64,9 +91,9 @@ class Sample:
         return explaining_weights(*column_variances(self.points, groups), sharpness, self.p)
 
 
-def choose_rows(problem: Problem) -> Rows:
+def choose_rows(problem: Problem, asked_k: int | None = None) -> Rows:
     """Random rows, and those far from all of them, so that a tiny distant cluster is kept."""
-    points, size = problem.points, max(ROWS, ROWS_PER_CLUSTER * problem.k)
+    points, size = problem.points, max(ROWS, ROWS_PER_CLUSTER * (asked_k or problem.k))
     if len(points) <= size or problem.options.clusterer in GRAPH_CLUSTERERS:
         return np.arange(len(points))
     drawn = np.random.default_rng(problem.options.seed).choice(len(points), size, replace=False)

@@ -17,8 +17,8 @@ STEPS = 40
 WORSE, TIE, BETTER = range(3)
 
 # Each value comes with its prior probability.
-_OFFSETS = {1.0: 0.62, 1.5: 0.15, 2.0: 0.15, 3.0: 0.08}
-_REACHES = {0.5: 0.12, 0.75: 0.22, 1.0: 0.32, 1.25: 0.22, 1.6: 0.12}
+_OFFSETS = {1.0: 0.7, 1.5: 0.12, 2.0: 0.12, 3.0: 0.06}
+_REACHES = {0.5: 0.05, 0.8: 0.1, 1.05: 0.5, 1.3: 0.25, 1.6: 0.1}
 """The slope, as a share of the way from the offset to five stars."""
 _NOISES = {0.55: 0.5, 0.85: 0.5}
 _SLIPS = {0.02: 0.8, 0.2: 0.2}
@@ -54,6 +54,13 @@ STARS = _with_slips(_between([1.5, 2.5, 3.5, 4.5], _felt, _noise))
 """[rating − 1, step of similarity, scale]: the answer's probability."""
 PREFERENCES = _preference_chances()
 """[how the first compares with the second, `lead` of the first, scale]"""
+LOG_STARS, LOG_PREFERENCES = np.log(STARS), np.log(PREFERENCES)
+
+
+def on_any_scale(table: Floats32) -> Floats:
+    """Logs [row, scale] with the scale integrated out."""
+    logs: Floats = np.log(np.exp(table + LOG_PRIOR).sum(axis=1, dtype=np.float64))
+    return logs
 
 
 def steps(similarity: Floats32) -> Rows:

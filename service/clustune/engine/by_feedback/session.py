@@ -1,188 +1,158 @@
-"""A search for the clustering that an analyst wants.
-
-It goes in rounds. Round 0 makes the starting hypotheses, and each later one follows one answer.
-A round depends only on the seed and the answers so far, so the outcome is a function of the log:
-when the log changes, the rounds after the change are dropped and run again.
-"""
+"""A search for the clustering that an analyst wants. Its outcome is a function of the log."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clustune.engine.base.answers import Answer
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.packing import Saved, nest, part
 from clustune.engine.base.progress import Findings
-from clustune.engine.by_feedback import growth, starts
-from clustune.engine.by_feedback.belief import Belief, Evidence
+from clustune.engine.by_feedback import tuning
+from clustune.engine.by_feedback.belief import Belief, Tally, log_total
 from clustune.engine.by_feedback.choice import Choice
-from clustune.engine.by_feedback.fitting import Shape
-from clustune.engine.by_feedback.log import SampledAnswer, allowed_features, clusterings_in
-from clustune.engine.by_feedback.maker import HypothesisMaker, new_search
+from clustune.engine.by_feedback.drafting import Drafter
+from clustune.engine.by_feedback.natural.rounds import Rounds
 from clustune.engine.by_feedback.outlook import outlook
-from clustune.engine.by_feedback.pool import Hypothesis, Pool
+from clustune.engine.by_feedback.recipes.recipes import Recipes, columns_key
 from clustune.engine.by_feedback.sample import Sample, choose_rows
 from clustune.engine.by_feedback.similarity import similarities
-from clustune.engine.kernels.assignment import assign
+from clustune.engine.log import Answer, standing
 from clustune.engine.measures.compare import match_ids
+from clustune.engine.orders.constraints import Constraints
+from clustune.engine.orders.drafts import Draft
+from clustune.engine.orders.enforcer import obeying
 from clustune.engine.problem import Problem
 from clustune.engine.search.loop import Search
 
-MOST_REUSED = 40
-"""Of the reused answers, all are weighed, but only the latest suggest hypotheses."""
-
-
-class Round(NamedTuple):
-    cause: int
-    """A digest of what it followed."""
-    pool_size: int
-
 
 class RatedSearch:
-    def __init__(self, problem: Problem, ledger: Search | None = None) -> None:
-        self.problem = problem
-        self.ledger = ledger or new_search(problem, problem.points, lambda _groups, _k: 0.0, 0)
-        """The session's search, which counts and journals the evaluations of every round."""
-        self.rounds: list[Round] = []
-
-    @cached_property
-    def evidence(self) -> Evidence:
-        sample = Sample(self.problem, choose_rows(self.problem))
-        return Evidence(sample, Pool(sample))
+    def __init__(self, problem: Problem, ledger: Search | None) -> None:
+        """`ledger` counts and journals the evaluations, unless they are a label's to spend."""
+        self.problem, self.ledger = problem, ledger
+        self._rounds: Rounds | None = None
+        self._recipes: Recipes | None = None
+        self._saved: Saved = {}
+        """Loaded once the log says which k and which columns are wanted."""
 
     def advance(
         self,
         budget: int,
-        answers: Sequence[Answer],
+        log: Sequence[Answer],
+        constraints: Sequence[Constraints],
         keep_going: Callable[[], bool],
         rivals: Sequence[Clustering] = (),
     ) -> Findings:
-        """`rivals` were found by other means, the best first, and compete as they are."""
-        rows = self.evidence.sample.rows
-        log = [SampledAnswer.of(answer, rows) for answer in answers]
-        reused = next((at for at, a in enumerate(answers) if not a.reused), len(log))
-        cut = [replace(rival, assignments=rival.assignments[rows]) for rival in rivals]
-        found_after = self.ledger.evaluations if self.problem.label is not None else 0
-        first = sum(sampled.digest for sampled in log[:reused]) % 2**56 + found_after
-        causes = [first, *(sampled.digest for sampled in log[reused:])]
-        unchanged = causes == [done.cause for done in self.rounds]
-        self.rewind(causes)
-        while (done := len(self.rounds)) < len(causes):
-            self._run_round(log[: reused + done], budget, cut)
-            self.rounds.append(Round(causes[done], len(self.evidence.pool)))
-            if len(self.rounds) < len(causes) and not keep_going():
+        """`constraints` are those before the log and after each answer. `rivals` were found by
+        other means, the best first, and compete as they are."""
+        rounds, recipes = self._for(constraints[-1])
+        before = list(rounds.done)
+        while not rounds.follow(log, constraints, budget, rivals[:1]):
+            if not keep_going():
                 return Findings("running")
-        findings = self._findings(answers, log, dict(zip(cut, rivals, strict=True)))
-        if findings.best and not unchanged:
+        weighed = [answer for answer in standing(log) if answer.said.is_about_rows]
+        columns = columns_key(constraints[-1])
+        changed = max(
+            (at for at, c in enumerate(constraints) if columns_key(c) != columns), default=0
+        )
+        settled = {*log[:changed], *(answer for answer in log if answer.reused)}
+        while not recipes.follow(weighed, sum(answer in settled for answer in weighed)):
+            pass
+        findings = self._findings(self._belief(log), log, constraints[-1], rivals)
+        if self.ledger and findings.best and rounds.done != before:
             self.ledger.improvements.append((self.ledger.evaluations, findings.best.reward))
         return findings
 
-    def rewind(self, causes: list[int]) -> None:
-        pairs = enumerate(zip(self.rounds, causes, strict=False))
-        valid = next((at for at, (done, cause) in pairs if done.cause != cause), len(causes))
-        if valid < len(self.rounds):
-            del self.rounds[valid:]
-            self.evidence.pool.cut(self.rounds[-1].pool_size if self.rounds else 0)
-            self.evidence.forget()
+    def _for(self, constraints: Constraints) -> tuple[Rounds, Recipes]:
+        saved, self._saved, asked = self._saved, {}, constraints.asked_k
+        if self._rounds is None or self._rounds.sample.asked_k != asked:
+            self._rounds = Rounds(
+                Sample(self.problem, choose_rows(self.problem, asked), asked), self.ledger
+            )
+            self._recipes = None
+        sample = self._rounds.sample
+        if self._recipes is None or self._recipes.columns != columns_key(constraints):
+            self._recipes = Recipes(sample, constraints)
+        # A checkpoint of format 1 has no `asked_k`, and its rounds are run again from the log.
+        if saved.get("asked_k") == (asked or 0):
+            self._rounds = Rounds(sample, self.ledger)
+            self._rounds.load(part("natural", saved))
+            self._recipes.load(part("recipes", saved))
+        return self._rounds, self._recipes
 
-    def _run_round(self, log: list[SampledAnswer], budget: int, rivals: list[Clustering]) -> None:
-        evidence, sample, pool = self.evidence, self.evidence.sample, self.evidence.pool
-        allowed, _ = allowed_features(log, self.problem.space)
-        maker = HypothesisMaker(sample, allowed, budget - self.ledger.evaluations, len(self.rounds))
-        if self.rounds:
-            news = log[-1:]
-            maker.reward.belief = Belief(evidence, log)
-        else:
-            news = log[-MOST_REUSED:]
-            maker.made += [Hypothesis(rival.assignments, rival.weights, 3.0) for rival in rivals]
-            starts.begin(maker)
-            pool.found(maker.made or [maker.cluster(allowed.astype(np.float64), sample.k)])
-            maker.made = []
-        for sampled in news:
-            growth.follow(maker, sampled.answer)
-        if news:
-            pool.add(maker.made)
-            maker.made, maker.reward.belief = [], Belief(evidence, log)
-            growth.grow(maker, maker.reward.belief)
-            pool.add(maker.made)
-        maker.report_to(self.ledger, maker.reward.belief or Belief(evidence, log))
+    def _belief(self, log: Sequence[Answer]) -> Belief:
+        """Remarks on columns are part of the recipes' prior, so they are put in the others' too."""
+        assert self._rounds is not None
+        assert self._recipes is not None
+        natural, said = self._rounds.kind, standing(log)
+        share = float(
+            np.interp(self._rounds.pool.plainness, tuning.PLAINNESS, tuning.NATURAL_SHARES)
+        )
+        prior = natural.log_prior - log_total(natural.log_prior)
+        prior += Tally.of([natural], [a for a in said if not a.said.is_about_rows]).log_likelihood()
+        prior += np.log(share) - tuning.NAMED_REPRIEVE * log_total(prior)
+        kinds = [natural._replace(log_prior=prior), *self._recipes.kinds(1 - share)]
+        return Belief(self._rounds.sample, kinds, [a for a in said if a.said.is_about_rows])
 
     def _findings(
         self,
-        answers: Sequence[Answer],
-        log: list[SampledAnswer],
-        rivals: dict[Clustering, Clustering],
+        belief: Belief,
+        log: Sequence[Answer],
+        constraints: Constraints,
+        rivals: Sequence[Clustering],
     ) -> Findings:
-        """`rivals` maps each one's form on the sample to the whole."""
-        allowed, kept_columns = allowed_features(log, self.problem.space)
-        choice = Choice(self.evidence, log, allowed)
-        seen = [shown for answer in answers for shown in clusterings_in(answer)]
-        cut = [shown for sampled in log for shown in clusterings_in(sampled.answer)]
-        whole = dict(zip(cut, seen, strict=True)) | rivals
-        chosen = choice.best(list(rivals))
-        shapes = [chosen, *choice.proposals(self.problem.options.proposals == "pairs")]
-        partitions = self.evidence.sample.partitions([shape.assignments for shape in shapes])
-        agreement = choice.belief.agreement(partitions)
-        rewards = choice.belief.rewards(partitions, agreement).tolist()
+        assert self._rounds is not None
+        assert self._recipes is not None
+        problem, sample, edited = self.problem, belief.sample, constraints.edited
+        drafter = Drafter(belief, self._rounds.pool, self._recipes.populations, constraints)
+        choice = Choice(belief, drafter, log)
+        taken = [Draft(edited.tree, edited.assignments[sample.rows])] if edited else []
+        chosen = [
+            choice.best([*rivals, edited] if edited else rivals),
+            *choice.proposals(1 + (problem.options.proposals == "pairs"), taken),
+        ]
+        whole = [each.finished(problem) if isinstance(each, Draft) else each for each in chosen]
+        whole = [obeying(problem, constraints, each) for each in whole]
+        partitions = sample.partitions([each.assignments[sample.rows] for each in whole])
+        agreement = belief.agreement(partitions)
+        rewards = belief.rewards(partitions, agreement).tolist()
         best, *proposals = (
-            replace(
-                whole[shape] if isinstance(shape, Clustering) else self._on_all_rows(shape),
-                reward=reward,
-            )
-            for shape, reward in zip(shapes, rewards, strict=True)
+            replace(each, reward=reward) for each, reward in zip(whole, rewards, strict=True)
         )
-        judged = [shown for a in answers if not a.reused for shown in clusterings_in(a)]
-        best = self._under_ids(best, [*rivals.values(), *judged])
+
+        judged = [shown for a in log if not a.reused for shown in a.shown.values()]
+        judged += [edited] if edited else []
+        best = constraints.locks.naming(_under_ids(sample, best, [*rivals, *judged]))
         for at, proposal in enumerate(proposals):
-            proposals[at] = self._under_ids(proposal, [*(proposals[:at] or judged[-1:]), best])
+            named = _under_ids(sample, proposal, [*(proposals[:at] or judged[-1:]), best])
+            proposals[at] = constraints.locks.naming(named)
+        if edited:
+            proposals.insert(
+                0, replace(edited, reward=float(belief.rewards(sample.partition_of(edited))[0]))
+            )
         return Findings(
             "awaiting_feedback" if proposals else "finished",
             best,
             tuple(proposals),
-            outlook(float(agreement[0]), answers, not proposals, kept_columns),
-        )
-
-    def _under_ids(self, clustering: Clustering, known: list[Clustering]) -> Clustering:
-        """Ids follow the most similar known clustering: an unrelated one would shuffle them."""
-        if not known:
-            return clustering
-        sample = self.evidence.sample
-        own, others = (
-            sample.partitions([each.assignments[sample.rows] for each in listed])
-            for listed in ([clustering], known)
-        )
-        return match_ids(known[int(similarities(own, others).argmax())], clustering)
-
-    def _on_all_rows(self, shape: Shape) -> Clustering:
-        weights, centres, assignments = shape
-        points = self.problem.points
-        if len(assignments) < len(points):
-            assignments = assign(points, weights, centres, self.problem.options.search_p)
-        return Clustering(
-            weights,
-            centres,
-            assignments,
-            np.arange(len(centres), dtype=np.int32),
-            0,
-            self.problem.options.search_p,
+            outlook(float(agreement[0]), log, not proposals, list(constraints.unmet.values())),
         )
 
     def dump(self) -> dict[str, ArrayLike]:
-        if not self.rounds:
-            return {}
-        saved: dict[str, ArrayLike] = {"rounds": self.rounds, "rows": self.evidence.sample.rows}
-        return saved | nest("pool", self.evidence.pool.dump())
+        if self._saved or self._rounds is None or self._recipes is None:
+            return dict(self._saved)
+        saved = nest("natural", self._rounds.dump()) | nest("recipes", self._recipes.dump())
+        return saved | {"asked_k": self._rounds.sample.asked_k or 0}
 
     def load(self, saved: Saved) -> None:
-        self.rounds = list(map(Round._make, saved["rounds"].tolist())) if saved else []
-        if saved:
-            known = vars(self).get("evidence")
-            sample = known.sample if known else Sample(self.problem, saved["rows"])
-            self.evidence = Evidence(sample, Pool(sample))
-            self.evidence.pool.load(part("pool", saved))
-        else:
-            vars(self).pop("evidence", None)
+        self._saved = saved
+
+
+def _under_ids(sample: Sample, clustering: Clustering, known: list[Clustering]) -> Clustering:
+    """Ids follow the most similar known clustering: an unrelated one would shuffle them."""
+    if not known:
+        return clustering
+    others = sample.partitions([each.assignments[sample.rows] for each in known])
+    return match_ids(
+        known[int(similarities(sample.partition_of(clustering), others).argmax())], clustering
+    )

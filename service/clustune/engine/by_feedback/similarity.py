@@ -32,8 +32,32 @@ class Partitions(NamedTuple):
         groups = np.asarray(listed, np.int16).reshape(-1, rows)
         return cls(groups, *_sizes_and_bits(groups))
 
+    @property
+    def planes(self) -> int:
+        return max(self.sizes.shape[1] - 1, 1).bit_length()
+
+    def joined(self, others: Partitions) -> Partitions:
+        if self.sizes.shape[1] == others.sizes.shape[1]:
+            return Partitions._make(map(np.concatenate, zip(self, others, strict=True)))  # type: ignore[arg-type]
+        return Partitions.of(np.concatenate([self.groups, others.groups]), self.groups.shape[1])
+
     def take(self, which: Rows | slice) -> Partitions:
         return Partitions(self.groups[which], self.sizes[which], self.bits[which])
+
+
+def to_bit_planes(partitions: Partitions) -> NDArray[np.uint8]:
+    """[bit, partition, byte]: the stored form."""
+    groups = partitions.groups
+    return np.array(
+        [np.packbits(groups & 1 << bit != 0, axis=1) for bit in range(partitions.planes)]
+    )
+
+
+def from_bit_planes(planes: NDArray[np.uint8], rows: int) -> Partitions:
+    groups = np.zeros((planes.shape[1], rows), np.int16)
+    for bit, plane in enumerate(np.unpackbits(planes, axis=2, count=rows)):
+        groups |= plane.astype(np.int16) << bit
+    return Partitions.of(groups, rows)
 
 
 def similarities(first: Partitions, second: Partitions) -> Floats32:

@@ -1,13 +1,14 @@
 """Large tables: search on a sample, let the best states earn more rows, and finish on all."""
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
 from clustune.engine.base.arrays import Ints, Rows
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.sampling import labelled_sample
+from clustune.engine.base.shapes import merged
 from clustune.engine.base.threads import run_all
 from clustune.engine.clusterers import GRAPH_CLUSTERERS, clusterer_for
 from clustune.engine.kernels.points import Points
@@ -38,34 +39,36 @@ def _sample_size(problem: Problem) -> int:
     return max(int(by_width), 100 * problem.k)
 
 
-def finish_on_all_rows(problem: Problem, states: Sequence[State]) -> Clustering:
+def finish_on_all_rows(problem: Problem, k: int, states: Sequence[State]) -> Clustering:
     """Run the best states again on ever more rows, keeping the better third each time."""
     assert problem.labels is not None
     distinct = sorted({s.key: s for s in states}.values(), key=lambda s: s.rank, reverse=True)
-    rivals: Sequence[State | Clustering] = distinct[:RIVALS]
+    fixed = problem.shaping.first
+    rivals: Sequence[State | Clustering] = [
+        replace(state, shapes=merged(state.shapes, fixed)) for state in distinct[:RIVALS]
+    ]
     rng, size = np.random.default_rng(problem.options.seed), _sample_size(problem) * GROWTH
     while 2 * size < len(problem.labels):
         rows = labelled_sample(problem.labels, size, rng)
-        ranked = _ranked(problem, problem.points.take(rows), problem.labels[rows], rivals)
+        ranked = _ranked(problem, k, problem.points.take(rows), problem.labels[rows], rivals)
         rivals, size = ranked[: max(len(ranked) // 3, 1)], size * GROWTH
-    return _ranked(problem, problem.points, problem.labels, rivals)[0]
+    return _ranked(problem, k, problem.points, problem.labels, rivals)[0]
 
 
 def _ranked(
-    problem: Problem, points: Points, labels: Ints, rivals: Sequence[State | Clustering]
+    problem: Problem, k: int, points: Points, labels: Ints, rivals: Sequence[State | Clustering]
 ) -> list[Clustering]:
-    cluster, gain = (
-        partial(clusterer_for(problem.options), points),
-        InformationGain(labels, problem.k),
-    )
+    cluster, gain = clusterer_for(problem.options), InformationGain(labels, k)
 
     def run(rival: State | Clustering) -> tuple[bool, Clustering]:
-        centres, assignments, settled = cluster(rival.weights, rival.centres)
+        centres, assignments, settled = cluster(
+            points.shaped(rival.shapes), rival.weights, rival.centres
+        )
         ids, reward = np.arange(len(centres), dtype=np.int32), gain(assignments, len(centres))
         return settled, Clustering(
             rival.weights, centres, assignments, ids, reward, problem.options.search_p, rival.shapes
         )
 
     _ = points.tiles  # laid out once, not by each thread
-    runs = run_all(run, rivals, len(points) * points.feature_count * problem.k)
+    runs = run_all(run, rivals, len(points) * points.feature_count * k)
     return [found for _, found in sorted(runs, key=lambda r: (r[0], r[1].reward), reverse=True)]

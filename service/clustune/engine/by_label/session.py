@@ -6,23 +6,32 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clustune.engine.base.arrays import Ints, Rows
+from clustune.engine.base.arrays import Ints, Mask, Rows
 from clustune.engine.base.clustering import Clustering
-from clustune.engine.base.packing import Saved
+from clustune.engine.base.nodes import Tree, dump_tree, load_tree
+from clustune.engine.base.packing import Saved, nest, part
 from clustune.engine.base.progress import Findings
+from clustune.engine.base.shapes import merged
+from clustune.engine.by_label.direct import direct_fits
 from clustune.engine.by_label.large_tables import finish_on_all_rows, search_rows
 from clustune.engine.clusterers import clusterer_for
-from clustune.engine.kernels.assignment import assign
+from clustune.engine.kernels.kmeans import cluster_means
+from clustune.engine.kernels.tree import clustering_of, walk
 from clustune.engine.measures.compare import match_ids
 from clustune.engine.measures.rewards import InformationGain
+from clustune.engine.orders.constraints import Constraints
+from clustune.engine.orders.enforcer import obeying
 from clustune.engine.problem import Problem
 from clustune.engine.reuse.reused import ReusedExperience
 from clustune.engine.search.loop import Search
-from clustune.engine.search.states import State
+from clustune.engine.search.states import Move, State
 from clustune.engine.search.strategies import strategy_for
 from clustune.engine.search.strategies.adaptive import Adaptive
 from clustune.engine.search.strategies.starts import reused_starts
 from clustune.engine.search.task import Task
+
+DIRECT_AFTER = 100
+"""Evaluations. The direct fits come at a fixed count, so that no budget changes the path."""
 
 
 class LabelledSearch:
@@ -31,12 +40,11 @@ class LabelledSearch:
         self.problem, self.reused, options = problem, reused, problem.options
         self.rows: Rows | None = search_rows(problem)
         """The sample that is searched, or None for all rows."""
-        points = problem.points if self.rows is None else problem.points.take(self.rows)
+        self._points = problem.points if self.rows is None else problem.points.take(self.rows)
         labels = self._on_sample(problem.labels)
-        self.gain = InformationGain(problem.labels, problem.k)
-        """On all rows."""
+        points = self._points.shaped(problem.shaping.first)
         self.search = Search(
-            Task(points, problem.k, options.search_p, labels),
+            Task(points, problem.k, options.search_p, labels, problem.shaping),
             clusterer_for(options),
             InformationGain(labels, problem.k),
             strategy_for(options),
@@ -49,38 +57,122 @@ class LabelledSearch:
                 search.strategy.advantages(search).reuse(reused.by_kind, reused.by_column)
         self.ids: Ints = np.zeros(0, np.int32)
         """Of the clusters of `search.best`."""
+        self.direct: Tree = ()
+        """The direct fit that was clearly better than the search, if one was."""
+        self._direct_at = DIRECT_AFTER
+        self._found: tuple[tuple[int, bool], Clustering] | None = None
 
-    def advance(self, budget: int, keep_going: Callable[[], bool]) -> Findings:
-        search, start, before = self.search, self.search.evaluations, self.search.best
-        if self.reused and not start:
-            earlier = reused_starts(search.task, self.reused.states, search.rng)
-            search.moves = [*earlier, *search.strategy.plan(search)]
+    def advance(
+        self, budget: int, constraints: Constraints, keep_going: Callable[[], bool]
+    ) -> Findings:
+        search, start, before = (
+            self.search,
+            self.search.evaluations,
+            (self.search.best, self.direct),
+        )
+        if start < budget:
+            self._search_under(constraints)
         while search.evaluations < budget:
-            self._step(budget - search.evaluations)
+            stop = min(budget, self._direct_at) if search.evaluations < self._direct_at else budget
+            self._step(stop - search.evaluations)
+            if search.evaluations == self._direct_at:
+                self.direct = self._direct_fit(constraints.allowed)
             if not keep_going():
                 break
-        finished = search.evaluations >= budget
-        if search.best is before and not (finished and search.evaluations > start):
-            return Findings("finished" if finished else "running")
-        return Findings("finished" if finished else "running", self.result(finished))
+        if search.evaluations >= budget:
+            return Findings("finished", self.result(constraints) if start < budget else None)
+        is_new = search.best is not before[0] or self.direct is not before[1]
+        return Findings("running", self.result(constraints, finished=False) if is_new else None)
 
-    def result(self, finished: bool = True) -> Clustering:
+    def result(self, constraints: Constraints, finished: bool = True) -> Clustering:
         """The best clustering so far, of all rows and with the gain of all rows."""
+        search = self.search
+        if self._found is None or self._found[0] != (search.evaluations, finished):
+            self._found = (search.evaluations, finished), self._best(finished)
+        found = self._found[1]
+        obedient = obeying(self.problem, constraints, found)
+        return found if obedient is found else self._scored(obedient)
+
+    def _best(self, finished: bool) -> Clustering:
         search, problem = self.search, self.problem
         assert search.best is not None
-        found = self._named(search.best)
+        first = found = self._named(search.best)
         if self.rows is not None:
-            assignments = assign(
-                problem.points, found.weights, found.centres, problem.options.search_p
+            first = found = self._scored(
+                replace(found, assignments=walk(found.tree, problem.points))
             )
-            found = self._scored(replace(found, assignments=assignments))
-            if finished:
-                grown = finish_on_all_rows(problem, [search.best, *search.open_list])
+            if finished and not self._direct_leads:
+                grown = finish_on_all_rows(problem, search.task.k, [search.best, *search.open_list])
                 found = max(found, match_ids(found, grown), key=lambda each: each.reward)
+        if self.direct:
+            direct = self._scored(clustering_of(self.direct, problem.points))
+            found = max(found, match_ids(first, direct), key=lambda each: each.reward)
         if self.reused and self.reused.refresh:
             anchor = self._scored(self.reused.anchor)
-            return anchor if search.evaluations == 1 or anchor.reward >= found.reward else found
+            found = anchor if search.evaluations == 1 or anchor.reward >= found.reward else found
         return found
+
+    def _search_under(self, constraints: Constraints) -> None:
+        """When its columns or its k have changed, the search starts again from its open list."""
+        search, task, allowed = self.search, self.search.task, constraints.allowed
+        k = constraints.asked_k or self.problem.k
+        had = np.ones(len(allowed), bool) if search.allowed is None else search.allowed > 0
+        earlier = self.reused.states if self.reused and not search.evaluations else []
+        if changed := k != task.k or (had != allowed).any():
+            earlier = [*earlier, *map(self._named, search.open_list)]
+            search.reopen([])
+            self._aim_at(k, allowed)
+            self.direct, self._direct_at = (), search.evaluations + DIRECT_AFTER
+        if earlier or changed:
+            moves = reused_starts(search.task, [*map(self._start, earlier)], search.rng)
+            search.moves = [*moves, *search.strategy.plan(search)]
+
+    def _aim_at(self, k: int, allowed: Mask) -> None:
+        search = self.search
+        labels = search.task.labels
+        assert labels is not None
+        search.allowed = None if allowed.all() else allowed.astype(np.float64)
+        search.task, search.reward = (
+            replace(search.task, k=k),
+            InformationGain(labels, k),
+        )
+
+    def _start(self, earlier: Clustering) -> Move:
+        """Its largest clusters, under those of its shapes that this search may take."""
+        task, fixed = self.search.task, self.problem.shaping.fixed
+        is_adaptive = isinstance(self.search.strategy, Adaptive)
+        shapes = tuple(s for s in earlier.shapes if is_adaptive and s.feature not in fixed)
+        centres = earlier.centres
+        if merged(shapes, self.problem.shaping.first) != earlier.shapes:
+            groups = earlier.assignments
+            groups = groups if len(groups) == len(task.points) else self._on_sample(groups)
+            centres = cluster_means(task.on(shapes).points, groups, earlier.k)
+        largest = np.sort(np.argsort(-earlier.sizes, kind="stable")[: task.k])
+        return Move(earlier.weights, centres[largest], shapes=shapes)
+
+    def _direct_fit(self, allowed: Mask) -> Tree:
+        search, problem = self.search, self.problem
+        if not isinstance(search.strategy, Adaptive) or problem.options.clusterer != "kmeans":
+            return ()
+        assert search.best is not None
+        rivals = [*direct_fits(problem, search.task.k, allowed)]
+        worths = [self._reward_of(rival.tree) - rival.price for rival in rivals]
+        return (
+            rivals[int(np.argmax(worths))].tree
+            if max(worths, default=0) > search.best.reward
+            else ()
+        )
+
+    def _reward_of(self, tree: Tree) -> float:
+        filled, groups = np.unique(walk(tree, self._points), return_inverse=True)
+        return self.search.reward(groups.astype(np.int32), len(filled)) * (
+            len(filled) == self.search.task.k
+        )
+
+    @property
+    def _direct_leads(self) -> bool:
+        assert self.search.best is not None
+        return bool(self.direct) and self._reward_of(self.direct) > self.search.best.reward
 
     def _step(self, limit: int) -> None:
         best = self.search.best
@@ -100,24 +192,37 @@ class LabelledSearch:
         return fresh.ids
 
     def _named(self, state: State) -> Clustering:
+        shapes, p = merged(state.shapes, self.problem.shaping.first), self.search.task.p
         return Clustering(
-            state.weights,
-            state.centres,
-            state.assignments,
-            self.ids,
-            state.reward,
-            self.search.task.p,
-            state.shapes,
+            state.weights, state.centres, state.assignments, self.ids, state.reward, p, shapes
         )
 
     def _scored(self, clustering: Clustering) -> Clustering:
-        return replace(clustering, reward=self.gain(clustering.assignments, clustering.k))
+        assert self.problem.labels is not None
+        gain = InformationGain(self.problem.labels, self.search.task.k)
+        return replace(clustering, reward=gain(clustering.assignments, clustering.k))
 
     def _on_sample(self, values: Ints) -> Ints:
         return values if self.rows is None else values[self.rows]
 
     def dump(self) -> dict[str, ArrayLike]:
-        return {"ids": self.ids}
+        search = self.search
+        allowed = (
+            np.ones(search.task.points.feature_count) if search.allowed is None else search.allowed
+        )
+        own = {
+            "ids": self.ids,
+            "k": search.task.k,
+            "allowed": allowed > 0,
+            "direct_at": self._direct_at,
+        }
+        return {**own, **nest("direct", dump_tree(self.direct))}  # type: ignore[dict-item]
 
     def load(self, saved: Saved) -> None:
-        self.ids = saved["ids"]
+        """A search of format 1 makes its direct fits soon after it goes on."""
+        self.ids, self.direct = saved["ids"], load_tree(part("direct", saved))
+        self._direct_at = int(
+            saved.get("direct_at", max(self.search.evaluations + 1, DIRECT_AFTER))
+        )
+        if "k" in saved:
+            self._aim_at(int(saved["k"]), saved["allowed"])

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clustune.engine.base.arrays import Floats, Floats32, Rows
+from clustune.engine.base.arrays import Floats, Floats32, Mask, Rows
 from clustune.engine.base.nodes import Tree
 from clustune.engine.base.options import CurveKind, FixedShape, Step
 from clustune.engine.base.shapes import Shape, Shapes
@@ -34,6 +34,12 @@ def step(space: Space, feature: int, threshold: float, under: bool = False) -> S
         threshold=threshold,
         under=under,
     )
+
+
+def _with_tails(feature: int, kind: CurveKind, knots: Floats32, heights: Floats) -> Shape:
+    """Past the table's own values it goes on as a straight line, so that far rows stay far."""
+    knots = np.concatenate([knots[:1] - 1, knots, knots[-1:] + 1])
+    return curve(feature, kind, knots, np.concatenate([heights[:1] - 1, heights, heights[-1:] + 1]))
 
 
 def curve(feature: int, kind: CurveKind, knots: Floats32, heights: Floats) -> Shape:
@@ -90,9 +96,9 @@ class Shaping:
             return None
         return self._curve(feature, kind)
 
-    def all_as(self, kind: CurveKind | None) -> Shapes:
-        shapes = (self.shape(feature, kind) for feature in range(len(self.space.numbers)))
-        return tuple(filter(None, shapes))
+    def all_as(self, kind: CurveKind | None, features: Mask) -> Shapes:
+        numbers = np.flatnonzero(features[: len(self.space.numbers)]).tolist()
+        return tuple(filter(None, (self.shape(feature, kind) for feature in numbers)))
 
     def values(self, feature: int) -> Floats:
         """A sample in the user's units, sorted."""
@@ -126,7 +132,7 @@ class Shaping:
         # A common value is a jump in rank, which needs a knot on each side.
         jumps = np.flatnonzero(np.diff(ranks) > 1 / KNOTS)
         kept = np.unique(np.concatenate([kept, jumps, jumps + 1]))
-        return curve(feature, "rank", distinct[kept], ranks[kept].round(6))
+        return _with_tails(feature, "rank", distinct[kept], ranks[kept].round(6))
 
     def _by_ratio(self, feature: int) -> Shape | None:
         """log(1 + x / unit), whose unit is a small value of the column, so that 0 is allowed."""
@@ -137,7 +143,7 @@ class Shaping:
         unit = np.quantile(values[values > dust], 0.1)
         logs = np.linspace(np.log1p(max(values[0], 0) / unit), np.log1p(values[-1] / unit), KNOTS)
         knots = number.scale(unit * np.expm1(logs))
-        return curve(feature, "log", knots, np.linspace(0, 1, KNOTS))
+        return _with_tails(feature, "log", knots, np.linspace(0, 1, KNOTS))
 
 
 def in_units(number: NumberFeature, value: float | str) -> float:

@@ -11,8 +11,7 @@ from clustune.engine.explain.borders import borders
 from clustune.engine.explain.descriptions import describe
 from clustune.engine.explain.drivers import influence
 from clustune.engine.explain.profiles import Groups, profile_of
-from clustune.engine.kernels.distance import own_distances
-from clustune.engine.measures.validity import feature_totals, slot_weights
+from clustune.engine.kernels.distance import feature_totals, own_distances, slot_weights
 from clustune.engine.problem import Problem
 
 SHOWN_COLUMNS = 24

@@ -7,8 +7,8 @@ from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.findings import Axis, Landmark, View
 from clustune.engine.base.sampling import stratified_sample
 from clustune.engine.encoding.representations import principal_axes
+from clustune.engine.kernels.distance import slot_weights
 from clustune.engine.kernels.points import Points
-from clustune.engine.measures.validity import slot_weights
 from clustune.engine.problem import Problem
 
 VIEW_ROWS = 1_000

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -14,7 +14,9 @@ from clustune.engine.base.options import Plan, StrategyName
 from clustune.engine.base.progress import Progress
 from clustune.engine.base.sampling import labelled_sample
 from clustune.engine.heldout.folds import Fold, Measure, stratified_folds
+from clustune.engine.log import Answer
 from clustune.engine.problem import Problem
+from clustune.engine.reuse.transfer import Transfer
 from clustune.engine.run import Run
 from clustune.errors import InvalidInputError
 
@@ -78,7 +80,9 @@ class Report:
 class CrossValidation(ABC):
     """Trials in a fixed order, so where a slice ends never changes a result."""
 
-    def __init__(self, problem: Problem, plan: Plan) -> None:
+    def __init__(self, problem: Problem, plan: Plan, orders: Sequence[Answer] = ()) -> None:
+        """Every contender obeys the `orders`, which are about `problem`."""
+        self._orders, self._space = orders, problem.space
         if problem.labels is None:
             raise InvalidInputError("Held-out rows are scored against a label. Name one.")
         size = min(MOST_ROWS, MOST_CELLS // problem.points.feature_count)
@@ -148,7 +152,7 @@ class CrossValidation(ABC):
     def _search(self) -> tuple[Fold, Run]:
         if self._under_way is None:
             fold = self.fold(*self._next_trial())
-            self._under_way = fold, Run(fold.problem)
+            self._under_way = fold, Run(fold.problem, orders=fold.orders)
         return self._under_way
 
     def fold(self, split: int, contender: Contender) -> Fold:
@@ -158,7 +162,10 @@ class CrossValidation(ABC):
         if contender != "equal_weights":
             changes["strategy"] = contender
         dealt = stratified_folds(self.labels, self.plan.folds, rng)
-        return Fold.cut(self.problem, dealt, fold, self.problem.options.model_copy(update=changes))
+        cut = Fold.cut(self.problem, dealt, fold, self.problem.options.model_copy(update=changes))
+        return replace(
+            cut, orders=Transfer(self._space, cut.problem, same_units=True).orders(self._orders)
+        )
 
     @abstractmethod
     def trial(self, fold: Fold, contender: Contender, found: Clustering) -> Trial: ...

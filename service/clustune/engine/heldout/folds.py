@@ -15,7 +15,10 @@ from clustune.engine.kernels.distance import own_distances
 from clustune.engine.kernels.kmeans import Fit, seed_centres
 from clustune.engine.kernels.neighbours import nearest_rows
 from clustune.engine.kernels.tree import walk
+from clustune.engine.log import Answer
 from clustune.engine.measures.rewards import InformationGain
+from clustune.engine.orders.book import OrderBook
+from clustune.engine.orders.enforcer import obeying
 from clustune.engine.predict.classifiers import majority_classes
 from clustune.engine.predict.model import Model
 from clustune.engine.predict.prediction import Classifier, Predictor
@@ -43,6 +46,7 @@ class Fold:
     """Of the training rows alone, scaling included."""
     held_out: Sequence[Column]
     held_out_label: CategoryColumn
+    orders: Sequence[Answer] = ()
 
     @classmethod
     def cut(cls, whole: Problem, dealt: Ints, fold: int, options: Options) -> Self:
@@ -55,7 +59,8 @@ class Fold:
         """What the clusterer gives without a label: the tightest of a few starts."""
         shapes, options = self.problem.shaping.first, self.problem.options
         points = self.problem.points.shaped(shapes)
-        weights = np.full(points.feature_count, 1 / points.feature_count)
+        constraints = OrderBook(self.problem).fold(self.orders)[-1]
+        weights = constraints.allowed / constraints.allowed.sum()
         rng, clusterer = np.random.default_rng(options.seed), clusterer_for(options)
 
         def error(fit: Fit) -> float:
@@ -69,7 +74,8 @@ class Fold:
         ]
         centres, assignments, _ = min((clusterer(points, weights, s) for s in starts), key=error)
         ids = np.arange(len(centres), dtype=np.int32)
-        return Clustering(weights, centres, assignments, ids, 0, options.search_p, shapes)
+        found = Clustering(weights, centres, assignments, ids, 0, options.search_p, shapes)
+        return obeying(self.problem, constraints, found)
 
     def gains(self, clustering: Clustering, model: Model) -> dict[Measure, float]:
         assert self.problem.labels is not None

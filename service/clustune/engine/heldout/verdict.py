@@ -1,5 +1,6 @@
 """Whether a labelled session's result holds on rows that its search never saw."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from clustune.engine.base.options import Plan
 from clustune.engine.base.sampling import stratified_sample
 from clustune.engine.heldout.evaluation import Contender, CrossValidation, Trial
 from clustune.engine.heldout.folds import Fold
+from clustune.engine.log import Answer
 from clustune.engine.measures.overlap import jaccards
 from clustune.engine.measures.rewards import contingency
 from clustune.engine.measures.validity import adjusted_rand_index
@@ -51,7 +53,13 @@ class Verdict:
 class Audit(CrossValidation):
     """Repeats a session's search, of `evaluations`, without a fifth of the rows each time."""
 
-    def __init__(self, problem: Problem, clustering: Clustering, evaluations: int) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        clustering: Clustering,
+        evaluations: int,
+        orders: Sequence[Answer] = (),
+    ) -> None:
         options, budget = problem.options, min(max(evaluations, 1), MOST_EVALUATIONS)
         plan = Plan(
             strategies=(options.strategy,),
@@ -60,7 +68,7 @@ class Audit(CrossValidation):
             budget=budget,
             seed=options.seed,
         )
-        super().__init__(problem, plan)
+        super().__init__(problem, plan, orders)
         self.clustering = clustering
         # The searched sample may have missed a small cluster, which would then seem unstable.
         rows = stratified_sample(clustering.assignments, len(self.rows), np.random.default_rng(0))

@@ -19,7 +19,7 @@ from clustune.engine.kernels.simd import LANES, SHORT_TABLE
 def distances(points: Points, weights: Floats, centres: Floats32, p: float) -> Floats32:
     """[centre, row]. Rows serve as centres through `Points.as_centres`."""
     table = gap_table(centres, points.offsets, float(p))
-    padded = _all_distances(*points.tiles, points.offsets, weights, table, float(p))
+    padded = all_distances(*points.tiles, points.offsets, weights, table, float(p))
     return padded[:, : len(points)]
 
 
@@ -129,7 +129,7 @@ def tile_distances(
 
 
 @kernel
-def _all_distances(
+def all_distances(
     numbers: Floats32, codes: Ints, offsets: Ints, weights: Floats, table: Floats32, p: float
 ) -> Floats32:
     result = np.empty((len(table), len(numbers) * LANES), np.float32)
@@ -161,3 +161,15 @@ def tile_own_distances(
             v.store(lanes, centre * LANES, measured)
         result[row] = lanes[centre, row % LANES]
     return result
+
+
+def slot_weights(offsets: Ints, weights: Floats) -> Floats:
+    """Weights for the places of a centre. Two levels differ in two slots, so each gets half."""
+    count = offsets[0]
+    return np.concatenate([weights[:count], np.repeat(weights[count:] / 2, np.diff(offsets))])
+
+
+def feature_totals(offsets: Ints, by_slot: Floats) -> Floats:
+    """Sum values [..., place of a centre] over each feature's places."""
+    starts = np.concatenate([np.arange(offsets[0]), offsets[:-1]])
+    return np.add.reduceat(by_slot, starts, axis=-1)

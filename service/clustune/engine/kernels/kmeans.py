@@ -7,7 +7,7 @@ import numpy as np
 from clustune.engine.base.arrays import Floats, Floats32, Ints
 from clustune.engine.base.compiled import inlined, kernel
 from clustune.engine.kernels.assignment import move_row, reassign, sums_shape
-from clustune.engine.kernels.distance import distances, gap_table, tile_own_distances
+from clustune.engine.kernels.distance import all_distances, distances, gap_table, tile_own_distances
 from clustune.engine.kernels.points import Points
 from clustune.engine.kernels.simd import LANES
 
@@ -76,6 +76,57 @@ def seed_centres(
         chosen.append(drawn[best : best + 1])
         cost = costs[best]
     return np.concatenate(chosen)
+
+
+def best_centres(
+    points: Points, weights: Floats, k: int, p: float, rng: np.random.Generator, starts: int
+) -> Floats32:
+    """Of several runs from k-means++ seeds, the centres with the least squared error."""
+    draws = rng.random((starts, k))
+    return tightest_run(*points.tiles, points.offsets, len(points), weights, float(p), draws, 0)
+
+
+@kernel
+def tightest_run(
+    numbers: Floats32,
+    codes: Ints,
+    offsets: Ints,
+    rows: int,
+    weights: Floats,
+    p: float,
+    draws: Floats,
+    tolerated: int,
+) -> Floats32:
+    """`draws` holds a random number for each run and centre."""
+    best, least = np.zeros((draws.shape[1], offsets[-1]), np.float32), np.inf
+    costs = np.empty(rows, np.float32)
+    for run in draws:
+        centres = np.zeros(best.shape, np.float32)
+        costs[:], total = 1, float(rows)
+        for at, draw in enumerate(run):
+            row, left = 0, draw * total - costs[0]
+            while left > 0 and row < rows - 1:
+                row += 1
+                left -= costs[row]
+            _put_on_row(numbers, codes, offsets, row, centres, at)
+            table, total = gap_table(centres[at : at + 1], offsets, p), 0.0
+            away = all_distances(numbers, codes, offsets, weights, table, p)[0]
+            for row in range(rows):
+                square = away[row] * away[row]
+                costs[row] = min(costs[row], square) if at else square
+                total += costs[row]
+        groups, _, _ = _lloyd(
+            numbers, codes, offsets, rows, weights, centres, p, MAX_ITERATIONS, tolerated
+        )
+        error = 0.0
+        if len(draws) > 1:
+            table = gap_table(centres, offsets, p)
+            apart = all_distances(numbers, codes, offsets, weights, table, p)
+            for row in range(rows):
+                error += apart[groups[row], row] ** 2
+        if error < least:
+            best, least = centres, error
+    return best
 
 
 def cluster_means(points: Points, assignments: Ints, k: int) -> Floats32:
@@ -149,8 +200,15 @@ def _refill(
         for other in range(len(away)):
             if away[other] == farthest:  # its duplicates could not fill a second cluster
                 away[other] = -1
-        tile, lane = divmod(row, LANES)
-        for j in range(centres.shape[1]):
-            centres[cluster, j] = numbers[tile, j, lane] if j < offsets[0] else 0
-        for j in range(codes.shape[1]):
-            centres[cluster, offsets[j] + codes[tile, j, lane]] = 1
+        _put_on_row(numbers, codes, offsets, row, centres, cluster)
+
+
+@inlined
+def _put_on_row(
+    numbers: Floats32, codes: Ints, offsets: Ints, row: int, centres: Floats32, cluster: int
+) -> None:
+    tile, lane = divmod(row, LANES)
+    for j in range(centres.shape[1]):
+        centres[cluster, j] = numbers[tile, j, lane] if j < offsets[0] else 0
+    for j in range(codes.shape[1]):
+        centres[cluster, offsets[j] + codes[tile, j, lane]] = 1

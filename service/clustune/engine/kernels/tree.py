@@ -69,6 +69,14 @@ def clustering_of(tree: Tree, points: Points, ids: Ints | None = None) -> Cluste
     return Clustering(weights, centres, assignments, ids, 0.0, root.p, shapes, nodes)
 
 
+def pruned(tree: Tree, points: Points) -> Tree:
+    counts = {
+        at: np.bincount(chosen, minlength=len(tree[at].centres))
+        for at, _, chosen in visits(tree, points)
+    }
+    return _pruned(tree, counts)[0]
+
+
 def _pruned(tree: Tree, counts: dict[int, Rows]) -> tuple[Tree, list[int]]:
     """The nodes that decide something, each with the number of its rows."""
     # Here −n stands for the nth kept node from the end, which the nodes before it cannot change.

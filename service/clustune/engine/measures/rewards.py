@@ -40,7 +40,7 @@ def contingency(first: Ints, first_count: int, second: Ints, second_count: int) 
 
 
 @kernel
-def _total_entropy(counts: Floats) -> float:
+def total_entropy(counts: Floats) -> float:
     """The entropy of a class distribution, times its number of rows."""
     rows = counts.sum()
     total = 0.0
@@ -55,8 +55,8 @@ def gain_of_counts(counts: Floats) -> float:
     k, classes = len(counts), counts.shape[1]
     overall, left = np.zeros(classes), 0.0
     for cluster in range(k):
-        left += _total_entropy(counts[cluster])
+        left += total_entropy(counts[cluster])
         for label in range(classes):
             overall[label] += counts[cluster, label]
-    before = _total_entropy(overall)
+    before = total_entropy(overall)
     return max(1 - left / before, 0.0) if before else 0.0

@@ -6,7 +6,7 @@ from clustune.engine.base.arrays import Floats, Floats32, Ints
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.findings import Indices
 from clustune.engine.base.sampling import stratified_sample
-from clustune.engine.kernels.distance import distances, own_distances
+from clustune.engine.kernels.distance import distances, own_distances, slot_weights
 from clustune.engine.kernels.kmeans import cluster_means, kmeans, seed_centres
 from clustune.engine.kernels.neighbours import row_distances
 from clustune.engine.kernels.points import Points
@@ -46,18 +46,6 @@ def validity(points: Points, clustering: Clustering, labels: Ints | None = None)
         indices.normalized_mutual_information = normalized_mutual_information(counts)
         indices.purity = float(counts.max(axis=1).sum() / counts.sum())
     return indices
-
-
-def slot_weights(offsets: Ints, weights: Floats) -> Floats:
-    """Weights for the places of a centre. Two levels differ in two slots, so each gets half."""
-    count = offsets[0]
-    return np.concatenate([weights[:count], np.repeat(weights[count:] / 2, np.diff(offsets))])
-
-
-def feature_totals(offsets: Ints, by_slot: Floats) -> Floats:
-    """Sum values [..., place of a centre] over each feature's places."""
-    starts = np.concatenate([np.arange(offsets[0]), offsets[:-1]])
-    return np.add.reduceat(by_slot, starts, axis=-1)
 
 
 def centre_distances(centres: Floats32, offsets: Ints, weights: Floats, p: float) -> Floats32:

@@ -37,6 +37,12 @@ def column_variances(points: Points, groups: Ints) -> tuple[Floats, Floats]:
     return total - within, total
 
 
+def standardising_weights(points: Points, p: float) -> Floats:
+    """Weights that give every column the same say, and a constant one none."""
+    variances = cluster_variances(points, np.zeros(len(points), np.int32), 1)[0]
+    return np.where(variances > 1e-12, variances.clip(1e-12) ** (-min(p, 2) / 2), 0)
+
+
 def explaining_weights(between: Floats, total: Floats, sharpness: float, p: float) -> Floats:
     """Weights that follow the share of each column's variance that a grouping explains.
 

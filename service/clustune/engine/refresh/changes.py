@@ -94,9 +94,10 @@ def _resized(versions: VersionPair, course: ClusterCourse) -> list[Change]:
     if abs(now - was) <= least:
         return []
     # A share also moves when other clusters do, and then the cluster's own size says otherwise.
+    growth = course.size_after / course.size_before - 1
     if now > was:
-        return ["grew"] if course.size_after > course.size_before or rows < old_rows / 2 else []
-    return ["shrank"] if course.size_after < course.size_before or rows > 2 * old_rows else []
+        return ["grew"] if growth > LEAST_RESIZE / 2 or rows < old_rows / 2 else []
+    return ["shrank"] if growth < -LEAST_RESIZE / 2 or rows > 2 * old_rows else []
 
 
 def _shifts(versions: VersionPair, old: int, members: Mask, now: Floats32) -> list[ColumnShift]:

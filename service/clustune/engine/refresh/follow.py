@@ -62,10 +62,14 @@ def follow(versions: VersionPair, k: int | None = None, first_id: int = 0) -> Cl
         found = _by_graph(versions, k) if versions.by_graph else _Follower(versions).run(k)
     ids, unnamed = found.ids.copy(), found.ids == UNNAMED
     ids[unnamed] = max(first_id, before.ids.max() + 1) + np.arange(unnamed.sum())
-    reward = before.reward
-    if problem.labels is not None:
-        reward = InformationGain(problem.labels, max(found.k, 2))(found.assignments, found.k)
-    return replace(found, ids=ids, reward=reward)
+    return rescored(problem, replace(found, ids=ids, reward=before.reward))
+
+
+def rescored(problem: Problem, found: Clustering) -> Clustering:
+    if problem.labels is None:
+        return found
+    gain = InformationGain(problem.labels, max(found.k, 2))
+    return replace(found, reward=gain(found.assignments, found.k))
 
 
 def _grouped(versions: VersionPair, centres: Floats32, assignments: Ints, ids: Ints) -> Clustering:

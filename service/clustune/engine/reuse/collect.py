@@ -1,11 +1,13 @@
 """Collects a search's experience."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from clustune.engine.base.answers import Answer
 from clustune.engine.base.clustering import Clustering
+from clustune.engine.base.shapes import merged
+from clustune.engine.log import Answer
 from clustune.engine.problem import Problem
 from clustune.engine.reuse.experience import MOST, Experience, Outline, portable
 from clustune.engine.search.actions import KIND_NAMES, action_name
@@ -35,7 +37,12 @@ def collect(
     ]
     others.sort(key=lambda state: state.rank, reverse=True)
     states = [Outline.of(best, q_values(search.best))]
-    states += [Outline.of(state, q_values(state)) for state in others[: REUSED_STATES - 1]]
+    states += [
+        Outline.of(
+            replace(state, shapes=merged(state.shapes, problem.shaping.first)), q_values(state)
+        )
+        for state in others[: REUSED_STATES - 1]
+    ]
     for state in earlier:
         known = any(np.allclose(state.weights, each.weights) for each in states)
         if len(states) < REUSED_STATES and not known:

@@ -1,17 +1,17 @@
 """What a session has learned, as data that holds no rows and can move to another table."""
 
 from collections.abc import Sequence
-from dataclasses import fields
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self, get_args
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from clustune.engine.base import answers as said
+from clustune.engine.answers import BY_NAME_IN_FILES, Said
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.nodes import Node, SavedNode, Tree, nodes_fit, shapes_fit
 from clustune.engine.base.shapes import Shape
 from clustune.engine.encoding.space import Space
+from clustune.engine.log import Answer, standing
 from clustune.engine.search.states import State
 
 MOST = 1e9
@@ -21,7 +21,6 @@ Coordinate = Annotated[float, Field(ge=-10, le=10)]
 Amount = Annotated[float, Field(ge=-MOST, le=MOST)]
 Count = Annotated[float, Field(ge=0, le=MOST)]
 ClusterId = Annotated[int, Field(ge=0, lt=1_000_000)]
-Row = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class Data(BaseModel):
@@ -65,49 +64,42 @@ class Outline(Data):
         return len(self.centres) + sum(len(node.centres) for node in self.nodes)
 
 
-class Stars(Data):
-    kind: Literal["Stars"]
+class PortableAnswer(Data):
+    """A record under its name in files, with outlines in place of its clusterings' ids."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kind: str
     analyst: str
-    clustering: Outline
-    rating: int = Field(ge=1, le=5)
+    clustering: Outline | None = Field(None, exclude_if=lambda value: value is None)
+    better: Outline | None = Field(None, exclude_if=lambda value: value is None)
+    worse: Outline | None = Field(None, exclude_if=lambda value: value is None)
 
+    @classmethod
+    def of(cls, answer: Answer) -> Self:
+        said, references = answer.said, answer.said.clustering_fields
+        own = said.model_dump(exclude={"kind", "analyst", *references})
+        shown = {
+            f.removesuffix("_id"): Outline.of(answer.shown[getattr(said, f)]) for f in references
+        }
+        return cls(kind=said.name_in_files, analyst=answer.analyst, **own, **shown)
 
-class Preference(Data):
-    kind: Literal["Preference"]
-    analyst: str
-    better: Outline
-    worse: Outline
-    tie: bool
+    @model_validator(mode="after")
+    def _is_a_record(self) -> Self:
+        if self.kind not in BY_NAME_IN_FILES:
+            raise ValueError(f"`kind` must be one of {', '.join(BY_NAME_IN_FILES)}")
+        if set(self.said().clustering_ids) != set(outlines(self)):
+            raise ValueError(f"a {self.kind} has other clusterings")
+        return self
 
-
-class ClusterRemark(Data):
-    kind: Literal["ClusterRemark"]
-    analyst: str
-    clustering: Outline
-    remark: Literal["keep", "split", "merge"]
-    cluster: ClusterId
-    other: ClusterId | None
-
-
-class ColumnRemark(Data):
-    kind: Literal["ColumnRemark"]
-    analyst: str
-    column: str
-    remark: Literal["matters", "ignore"]
-
-
-class RowPair(Data):
-    kind: Literal["RowPair"]
-    analyst: str
-    first: Row
-    second: Row
-    together: bool
-
-
-PortableAnswer = Annotated[
-    Stars | Preference | ClusterRemark | ColumnRemark | RowPair, Field(discriminator="kind")
-]
-"""The classes of `answers.py`, field for field, with outlines for clusterings."""
+    def said(self, suffix: str = "") -> Said:
+        """A clustering's id is the name of its field, and the suffix."""
+        record = BY_NAME_IN_FILES[self.kind]
+        ids = {field: field.removesuffix("_id") + suffix for field in record.clustering_fields}
+        (kind,) = get_args(record.model_fields["kind"].annotation)
+        return record.model_validate(
+            (self.model_extra or {}) | ids | {"kind": kind, "analyst": self.analyst or None}
+        )
 
 
 def outlines(answer: PortableAnswer) -> dict[str, Outline]:
@@ -142,15 +134,8 @@ class Experience(Data):
         return self
 
 
-def portable(answers: Sequence[said.Answer]) -> list[dict[str, object]]:
-    """The latest answers, as `Experience` takes them. A skip says nothing worth keeping."""
-
-    def outlined(value: object) -> object:
-        return Outline.of(value) if isinstance(value, Clustering) else value
-
+def portable(answers: Sequence[Answer]) -> list[PortableAnswer]:
+    """The latest answers that are worth keeping."""
     return [
-        {f.name: outlined(getattr(answer, f.name)) for f in fields(answer) if f.name != "reused"}
-        | {"kind": type(answer).__name__}
-        for answer in answers[-2_000:]
-        if not isinstance(answer, said.Skip)
+        PortableAnswer.of(each) for each in standing(answers)[-2_000:] if each.said.name_in_files
     ]

@@ -6,6 +6,7 @@ from math import floor, log10
 
 import numpy as np
 
+from clustune.engine.answers import RowsFeedback
 from clustune.engine.base.arrays import Floats32, Ints, Rows
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.nodes import Node, Tree
@@ -16,7 +17,7 @@ from clustune.engine.kernels.kmeans import cluster_means
 from clustune.engine.kernels.points import Points
 from clustune.engine.kernels.tree import clustering_of, visits
 from clustune.engine.problem import Problem
-from clustune.engine.reuse.experience import Experience, Outline, RowPair, outlines
+from clustune.engine.reuse.experience import Experience, Outline, outlines
 from clustune.engine.reuse.transfer import Transfer
 from clustune.errors import ConflictError
 
@@ -82,7 +83,7 @@ def blurred(experience: Experience, problem: Problem) -> Experience:
     answers, aliases = [], {"": ""}
     for answer in experience.answers:
         shown = {name: blur(outline) for name, outline in outlines(answer).items()}
-        if not isinstance(answer, RowPair) and all(shown.values()):
+        if answer.kind != RowsFeedback.name_in_files and all(shown.values()):
             alias = aliases.setdefault(answer.analyst, f"analyst {len(aliases)}")
             answers.append(answer.model_copy(update={**shown, "analyst": alias}))
     return experience.model_copy(

@@ -1,20 +1,19 @@
 """An earlier session's experience, made ready for one problem."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from clustune.engine.base import answers as said
 from clustune.engine.base.arrays import Floats
 from clustune.engine.base.clustering import Clustering
-from clustune.engine.encoding.space import Space
+from clustune.engine.log import Answer
 from clustune.engine.problem import Problem
-from clustune.engine.reuse.experience import Experience, Outline, outlines
+from clustune.engine.reuse.experience import Experience, outlines
 from clustune.engine.reuse.transfer import Transfer
 from clustune.engine.search.actions import (
     FIRST_COLUMN_ACTION,
+    FIRST_RESHAPE,
     KIND_NAMES,
     ColumnAction,
     action_numbers,
@@ -46,7 +45,7 @@ class ReusedExperience:
     """For each state, the Q-values of its tried actions less its reward."""
     by_kind: Floats
     by_column: Floats
-    answers: list[said.Answer]
+    answers: list[Answer]
     summary: ReuseSummary
     refresh: bool = False
     """Whether the anchor stays the result until the session is resumed or answered."""
@@ -96,7 +95,8 @@ def _actions(problem: Problem) -> dict[str, int]:
     return {
         name: action
         for name, action in numbers.items()
-        if action >= FIRST_COLUMN_ACTION and split_column_action(action)[1] <= ColumnAction.LOWER
+        if FIRST_COLUMN_ACTION <= action < FIRST_RESHAPE
+        and split_column_action(action)[1] <= ColumnAction.LOWER
     }
 
 
@@ -104,28 +104,14 @@ def _some(names: tuple[str, ...]) -> str:
     return ", ".join(map(repr, names[:5])) + (" and more" if len(names) > 5 else "")
 
 
-def _answers(experience: Experience, transfer: Transfer, same_rows: bool) -> Iterator[said.Answer]:
+def _answers(experience: Experience, transfer: Transfer, same_rows: bool) -> Iterator[Answer]:
     """Those that still refer to something in this table."""
     problem = transfer.problem
-    for portable in experience.answers:
-        if not all(transfer.recognises(shown.weights) for shown in outlines(portable).values()):
-            continue
-        given: dict[str, Any] = {
-            name: transfer.clustering(value) if isinstance(value, Outline) else value
-            for name, value in portable
-        }
-        answer = replace(getattr(said, given.pop("kind"))(**given), reused=True)
-        if still_applies(answer, problem.space, len(problem.points) if same_rows else 0):
-            yield answer
-
-
-def still_applies(answer: said.Answer, space: Space, shared_rows: int) -> bool:
-    """The first `shared_rows` rows are those of the table that the answer was given on."""
-    match answer:
-        case said.RowPair(first, second):
-            return max(first, second) < shared_rows
-        case said.ColumnRemark(column):
-            return column in space.inputs
-        case said.ClusterRemark(clustering, _, cluster, other):
-            return {cluster, other} <= {None, *clustering.ids.tolist()}
-    return True
+    for at, portable in enumerate(experience.answers):
+        if all(transfer.recognises(shown.weights) for shown in outlines(portable).values()):
+            shown = {
+                f"{name}{at}": transfer.clustering(o) for name, o in outlines(portable).items()
+            }
+            answer = Answer(portable.said(str(at)), shown, reused=True)
+            if answer.applies(problem.space, len(problem.points) if same_rows else 0):
+                yield answer

@@ -1,5 +1,6 @@
 """Moves weights and centres to another table: by column and level name, in the user's units."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from math import log10
@@ -17,6 +18,7 @@ from clustune.engine.encoding.shaping import curve, step
 from clustune.engine.encoding.space import Space
 from clustune.engine.kernels.kmeans import cluster_means
 from clustune.engine.kernels.tree import clustering_of
+from clustune.engine.log import Answer
 from clustune.engine.measures.compare import match_ids
 from clustune.engine.problem import Problem
 from clustune.engine.reuse.experience import Outline
@@ -162,6 +164,13 @@ class Transfer:
             means = cluster_means(problem.points.shaped(moved.shapes), moved.assignments, moved.k)
             moved = replace(moved, centres=np.where(lacking, means, moved.centres))
         return self.refit(moved) if problem.by_members else moved
+
+    def orders(self, log: Sequence[Answer]) -> list[Answer]:
+        """Those of a log that still refer to something in this table."""
+        orders = [answer for answer in log if answer.said.is_order]
+        known = (a for a in orders if all(self.recognises(c.weights) for c in a.shown.values()))
+        moved = (answer.moved(self.clustering) for answer in known)
+        return [answer for answer in moved if answer.applies(self.problem.space, 0)]
 
     def refit(self, moved: Clustering) -> Clustering:
         """One run of the clusterer from a moved clustering, under its ids."""

@@ -54,15 +54,22 @@ def split_column_action(action: int) -> tuple[int, int]:
     return divmod(action - FIRST_COLUMN_ACTION, len(ColumnAction))
 
 
-KINDS = Action.DENSITY + len(ColumnAction)
-"""The adaptive strategy learns by kind: each `Action` of its own, then each `ColumnAction`."""
+FIRST_RESHAPE = 2**20
+"""From here on, an action gives one column another shape."""
+
+RESHAPE = Action.DENSITY + len(ColumnAction)
+KINDS = RESHAPE + 1
+"""The adaptive strategy learns by kind: each `Action` of its own, each `ColumnAction`, and this."""
 KIND_NAMES = [kind.name.lower() for kind in (*list(Action)[: Action.DENSITY], *ColumnAction)]
+KIND_NAMES.append("reshape")
 
 
 @cache
 def kind_of(action: int) -> int:
     if action < FIRST_COLUMN_ACTION:
         return action
+    if action >= FIRST_RESHAPE:
+        return RESHAPE
     return Action.DENSITY + (action - FIRST_COLUMN_ACTION) % len(ColumnAction)
 
 
@@ -71,6 +78,8 @@ def action_name(action: int, names: Sequence[str]) -> str:
         return "start"
     if action < FIRST_COLUMN_ACTION:
         return Action(action).name.lower()
+    if action >= FIRST_RESHAPE:
+        return f"reshape:{names[action - FIRST_RESHAPE]}"
     column, kind = split_column_action(action)
     return f"{ColumnAction(kind).name.lower()}:{names[column]}"
 
@@ -78,6 +87,7 @@ def action_name(action: int, names: Sequence[str]) -> str:
 def action_numbers(names: Sequence[str]) -> dict[str, int]:
     """The inverse of `action_name`, for the actions of the adaptive strategy."""
     actions = *range(Action.DENSITY), *range(FIRST_COLUMN_ACTION, column_action(len(names), 0))
+    actions += (*range(FIRST_RESHAPE, FIRST_RESHAPE + len(names)),)
     return {action_name(action, names): action for action in actions}
 
 

@@ -99,10 +99,14 @@ class Search:
         if self.allowed is not None:
             weights = (weights + 1e-12) * self.allowed
             weights /= weights.sum()
-        centres, assignments, settled = self.clusterer(self.task.points, weights, start)
+        centres, assignments, settled = self.clusterer(
+            self.task.on(move.shapes).points, weights, start
+        )
         k = len(centres)
         key = state_key(weights, assignments, k, self.strategy.resolution)
-        return State(weights, centres, assignments, self.reward(assignments, k), settled, key)
+        return State(
+            weights, centres, assignments, self.reward(assignments, k), settled, key, move.shapes
+        )
 
     def _learn(self, move: Move, state: State) -> None:
         self.evaluations += 1
@@ -144,6 +148,8 @@ class Search:
             "steps": self.steps,
             "evaluations": self.evaluations,
             "queue": self.q.queue,
+            "suggestions": [[*each.items()] for each in self.suggestions]
+            * (self.evaluations < len(self.suggestions)),
         }
         return (
             {"counters": np.bytes_(json.dumps(counters))}
@@ -158,6 +164,8 @@ class Search:
         self.rng.bit_generator.state = counters["random"]
         self.steps, self.evaluations = counters["steps"], counters["evaluations"]
         self.q.queue = [(change, state) for change, state in counters["queue"]]
+        if "suggestions" in counters:
+            self.suggestions = list(map(dict, counters["suggestions"]))
         self.open_list = load_states(part("open", saved))
         kept = load_states(part("kept", saved))
         self.best, self.arrivals = next(iter(kept), None), kept[1:]

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from clustune.engine.base.arrays import Floats, Floats32, Ints
 from clustune.engine.base.compiled import kernel
 from clustune.engine.base.packing import Saved
-from clustune.engine.base.shapes import Shapes
+from clustune.engine.base.shapes import Shapes, dump_shapes, load_shapes
 from clustune.engine.clusterers.guided_kmeans import Guidance
 
 NO_STATE = 0
@@ -20,7 +20,7 @@ START = -1
 
 @dataclass(slots=True, eq=False)
 class State:
-    """The paper's state, centres and weights, with the partition that they make and its reward."""
+    """The paper's centres and weights, with shapes, the partition that they make and its reward."""
 
     weights: Floats
     centres: Floats32
@@ -29,6 +29,7 @@ class State:
     settled: bool
     key: int
     shapes: Shapes = ()
+    """Those that the search chose, and not those fixed at set-up."""
 
     @property
     def k(self) -> int:
@@ -49,6 +50,7 @@ class Move(NamedTuple):
     action: int = START
     guidance: Guidance | None = None
     """If given, the label guides the weights during the run's first iterations."""
+    shapes: Shapes = ()
 
 
 @kernel
@@ -75,6 +77,7 @@ def _dump_starts(items: Sequence[State] | Sequence[Move]) -> dict[str, ArrayLike
         "weights": np.array([item.weights for item in items]),
         "centres": np.concatenate(centres) if centres else np.empty(0),
         "k": np.array([len(each) for each in centres], np.int64),
+        "shapes": dump_shapes([item.shapes for item in items]),
     }
 
 
@@ -95,7 +98,10 @@ def dump_states(states: Sequence[State]) -> dict[str, ArrayLike]:
 def load_states(saved: Saved) -> list[State]:
     arrays = saved["weights"], _load_centres(saved), saved["assignments"].astype(np.int32)
     scalars = (saved[name].tolist() for name in ("reward", "settled", "key"))
-    return [State(*fields) for fields in zip(*arrays, *scalars, strict=True)]
+    return [
+        State(*fields)
+        for fields in zip(*arrays, *scalars, load_shapes(saved, len(saved["k"])), strict=True)
+    ]
 
 
 def dump_moves(moves: Sequence[Move]) -> dict[str, ArrayLike]:
@@ -109,5 +115,14 @@ def load_moves(saved: Saved) -> list[Move]:
     guidances = [Guidance(*how) if any(how) else None for how in saved["steering"].tolist()]
     parents, actions = saved["origin"].reshape(-1, 2).T.tolist()
     return list(
-        map(Move, saved["weights"], _load_centres(saved), parents, actions, guidances, strict=True)
+        map(
+            Move,
+            saved["weights"],
+            _load_centres(saved),
+            parents,
+            actions,
+            guidances,
+            load_shapes(saved, len(parents)),
+            strict=True,
+        )
     )

@@ -1,15 +1,22 @@
 """What a strategy knows of the problem that it searches."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints
+from clustune.engine.base.shapes import Shapes
 from clustune.engine.clusterers.guided_kmeans import guide
+from clustune.engine.encoding.shaping import Shaping
 from clustune.engine.kernels.kmeans import seed_centres
 from clustune.engine.kernels.points import Points
 from clustune.engine.measures.rewards import contingency
 from clustune.engine.search.states import Move, State
+
+SHAPED_CELLS = 4_000_000
+"""Of shaped copies of the points that are kept."""
 
 
 @dataclass(eq=False)
@@ -19,6 +26,28 @@ class Task:
     p: float
     labels: Ints | None = None
     """A grouping to guide towards, with -1 where it says nothing."""
+    shaping: Shaping | None = None
+    """Without it, the search changes no shape."""
+
+    def on(self, shapes: Shapes) -> Task:
+        """The same task among shaped points."""
+        return self._shaped(shapes) if shapes else self
+
+    @cached_property
+    def _shaped(self) -> Callable[[Shapes], Task]:
+        points, own = self.points, (self.k, self.p, self.labels, self.shaping)
+        column = cache(lambda shape: shape(points.numbers[:, shape.feature]))
+
+        @lru_cache(int(np.clip(SHAPED_CELLS // max(points.numbers.size, 1), 6, 64)))
+        def shaped(shapes: Shapes) -> Task:
+            numbers = points.numbers.copy()
+            for shape in shapes:
+                numbers[:, shape.feature] = (
+                    shape(numbers[:, shape.feature]) if shape.kind == "step" else column(shape)
+                )
+            return Task(Points(numbers, points.codes, points.offsets), *own)
+
+        return shaped
 
     @property
     def equal_weights(self) -> Floats:
@@ -43,7 +72,14 @@ class Task:
         """The weights and centres that the move hands to the clusterer."""
         if move.guidance is None or self.labels is None:
             return move.weights, move.centres
-        return guide(self.points, self.labels, move.weights, move.centres, self.p, move.guidance)
+        return guide(
+            self.on(move.shapes).points,
+            self.labels,
+            move.weights,
+            move.centres,
+            self.p,
+            move.guidance,
+        )
 
     def random_start(self, weights: Floats, rng: np.random.Generator, k: int | None = None) -> Move:
         return Move(weights, seed_centres(self.points, weights, k or self.k, self.p, rng))

@@ -10,11 +10,11 @@ from clustune.engine.heldout.verdict import Audit
 from clustune.engine.problem import Definition
 from clustune.errors import NotFoundError
 from clustune.ops.datasets import problems
-from clustune.ops.results import clusterings
+from clustune.ops.results import answers, clusterings
 from clustune.ops.runtime.service import Service
 from clustune.ops.slices.leases import Slice
 from clustune.ops.slices.pacing import pace
-from clustune.store import evaluations
+from clustune.store import evaluations, feedback
 from clustune.store.database import Connection, Row
 
 EVALUATION, VERDICT = "evaluation", "verdict"
@@ -73,7 +73,12 @@ def _built(service: Service, stored: Row) -> Evaluation | Audit:
     task = stored.task
     if stored.session_id is not None:
         judged = clusterings.load(service, stored.clustering_id)
-        return Audit(problems.load(service, task["problem_id"]), judged, task["evaluations"])
+        with service.database.read() as db:
+            entries = feedback.among(db, task.get("orders", []))
+        orders = list(answers.by_entry(service, task["problem_id"], entries).values())
+        return Audit(
+            problems.load(service, task["problem_id"]), judged, task["evaluations"], orders
+        )
     selection = problems.Selection.model_validate(task["selection"])
     definition = Definition.model_validate(task["definition"])
     recipe = problems.Recipe(stored.id, task["version_id"], selection, definition)

@@ -4,12 +4,12 @@ from clustune.engine.heldout.verdict import Audit
 from clustune.errors import ConflictError
 from clustune.ops.datasets import problems
 from clustune.ops.heldout import trials
-from clustune.ops.results import clusterings
+from clustune.ops.results import answers, clusterings
 from clustune.ops.runtime.lookup import find_session, lock_session, missing, session_standing
 from clustune.ops.runtime.service import Once, Service, Transaction
 from clustune.ops.slices import leases
 from clustune.schemas.evaluations import Verdict
-from clustune.store import datasets, evaluations
+from clustune.store import datasets, evaluations, feedback
 from clustune.store.database import Row, new_id
 
 
@@ -20,17 +20,18 @@ def request(
     if earlier := service.replay(once, Verdict):
         return earlier
     with service.database.read() as db:
-        session = find_session(db, session_id)
+        session, entries = find_session(db, session_id), feedback.standing(db, session_id)
     if session.setup["label"] is None:
         raise ConflictError(
             "A verdict scores held-out rows against a label, and this session has none. "
             "Its `outlook` says how settled the result is."
         )
-    if session.status != "finished":
+    if session.status not in ("finished", "awaiting_feedback"):
         remedy = "Resume it" if session.status in ("paused", "failed") else "Wait for it to finish"
         raise ConflictError(f"This session is {session.status}. {remedy}, then ask again.")
     problem = problems.load(service, session.problem_id)
     budget = session.evaluations + session.past_evaluations
+    orders = [entry.id for entry in entries if answers.record_of(entry).is_order]
     audit = Audit(problem, clusterings.load(service, session.best_id), budget)
 
     def effect(transaction: Transaction) -> Verdict:
@@ -48,7 +49,7 @@ def request(
                 clustering_id=session.best_id,
                 created_by=caller,
                 setup={"total": audit.total},
-                task={"problem_id": session.problem_id, "evaluations": budget},
+                task={"problem_id": session.problem_id, "evaluations": budget, "orders": orders},
             )
         elif known.status == "failed":
             leases.wake(transaction, known.id, urgent=False)

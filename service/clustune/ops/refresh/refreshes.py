@@ -5,16 +5,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
+from clustune.engine.answers import SizesFeedback
 from clustune.engine.base.clustering import Clustering
+from clustune.engine.orders.enforcer import obeying
 from clustune.engine.problem import Problem
 from clustune.engine.refresh.changes import Changes, changes
-from clustune.engine.refresh.follow import follow, successor
+from clustune.engine.refresh.follow import follow, rescored, successor
+from clustune.engine.refresh.orders import under_orders
 from clustune.engine.refresh.version_pair import VersionPair
 from clustune.engine.reuse.transfer import Transfer
 from clustune.errors import ConflictError, InvalidInputError
 from clustune.ops.datasets import problems, storage
 from clustune.ops.refresh import reports
-from clustune.ops.results import clusterings
+from clustune.ops.results import answers, clusterings
 from clustune.ops.results.names import Names
 from clustune.ops.reuse import sources
 from clustune.ops.runtime.lookup import find_dataset, find_session, lock_session, session_standing
@@ -42,6 +45,9 @@ class _Move:
     after: Clustering
     changes: Changes
     notes: list[str]
+    k: int
+    order: SizesFeedback | None
+    """To be logged, since earlier orders would set another k than the one asked for."""
 
 
 def refresh(
@@ -107,8 +113,11 @@ def _worked_out(service: Service, taken: sources.Snapshot, dataset: Row, k: int 
         raise _nothing_shared(dataset, list(old.space.inputs))
     both = VersionPair(old, before, problem, same_rows)
     after = follow(both, k, first_id=max(used, default=0) + 1)
+    orders = Transfer(old.space, problem).orders(
+        answers.standing(service, session.id, session.problem_id)
+    )
 
-    k_source = "given" if k else old.definition.k_source
+    asked_k, k_source = k, "given" if k else old.definition.k_source
     k = k or (old.k if after.k == before.k else max(after.k, 2))
     service.check_limit("The number of clusters", k, "max_k")
     definition = problem.definition.model_copy(
@@ -116,6 +125,9 @@ def _worked_out(service: Service, taken: sources.Snapshot, dataset: Row, k: int 
     )
     settled = Problem(definition, problem.columns, problem.label)
     settled.points = problem.points
+    constraints, order = under_orders(settled, orders, asked_k)
+    if session.searched_id is None or asked_k:
+        after = rescored(settled, obeying(settled, constraints, after))
     return _Move(
         session,
         dataset,
@@ -125,7 +137,11 @@ def _worked_out(service: Service, taken: sources.Snapshot, dataset: Row, k: int 
         sources.collect(service, taken, with_answers=False).model_dump_json().encode(),
         after,
         changes(both, after),
-        _column_notes(old, settled, both.rescaled),
+        _column_notes(old, settled, both.rescaled)
+        + [f"An order is no longer in force: {reason}" for reason in constraints.unmet.values()]
+        + ["It follows the result that was pinned."] * (session.searched_id is not None),
+        constraints.k or k,
+        order,
     )
 
 
@@ -150,7 +166,9 @@ def _defined(
         raise _nothing_shared(dataset, old.selection.columns)
     if old.selection.columns == problems.usual_columns(was, label, old.selection.kinds):
         columns = problems.usual_columns(now, label, kinds)
-    options = old.definition.options.model_copy(update={"k": k or old.definition.k})
+    # Shapes and named columns come back with the old options, as far as they still apply.
+    unchecked = {"k": k or old.definition.k, "shapes": {}, "matters": ()}
+    options = old.definition.options.model_copy(update=unchecked)
     return problems.define(service, dataset.version_id, options, columns, label, kinds)
 
 
@@ -192,6 +210,9 @@ def _store(
     stored_clusterings.add(
         db, **prepared, session_id=session_id, problem_id=problem_id, slice=number, evaluations=0
     )
+    if move.order:
+        feedback.add(db, session_id, move.order.model_dump(exclude={"analyst"}), caller)
+        sessions.count_answer(db, session_id, +1)
     stored.add_experience(
         db,
         problem_id=problem_id,
@@ -213,6 +234,7 @@ def _store(
         past_evaluations=session.past_evaluations + session.evaluations,
         budget=max(session.budget - session.evaluations, 1) if labelled else session.budget,
         best_id=prepared["id"],
+        searched_id=session.searched_id and prepared["id"],
         proposal_id=None,
         rival_id=None,
         setup=_setup(session, move),
@@ -241,7 +263,7 @@ def _setup(session: Row, move: _Move) -> dict[str, Any]:
         **session.setup,
         "dataset_version": move.dataset.version,
         "row_count": move.dataset.row_count,
-        "k": move.problem.k,
+        "k": move.k,
         "k_source": move.problem.definition.k_source,
         "columns": move.recipe.selection.columns,
         "kinds": move.recipe.selection.kinds,

@@ -6,6 +6,7 @@ from typing import Any
 from clustune.engine.base.arrays import Ints
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.encoding.shaping import shape_words
+from clustune.engine.log import check_cluster
 from clustune.engine.problem import Problem
 from clustune.engine.reuse.transfer import Transfer
 from clustune.errors import NotFoundError
@@ -55,7 +56,8 @@ def load(service: Service, clustering_id: str) -> Clustering:
 
 
 def size(clustering: Clustering) -> int:
-    return clustering.assignments.nbytes + clustering.centres.nbytes
+    centres = clustering.centres.nbytes + sum(node.centres.nbytes for node in clustering.nodes)
+    return clustering.assignments.nbytes + centres
 
 
 class OutOfReachError(Exception):
@@ -145,7 +147,7 @@ def name_cluster(
 ) -> ClusterSummary:
     with service.database.write() as db:
         found = find_clustering(db, clustering_id)
-        check_cluster(found, cluster)
+        check_cluster(found.summary["ids"], cluster, NotFoundError)
         lock_session(db, found.session_id)
         names = Names(service, db, found.session_id).of(
             found.id, found.dataset_version, found.slice
@@ -154,9 +156,3 @@ def name_cluster(
         clusterings.name_cluster(db, found, cluster, **kept | wanted.model_dump(exclude_unset=True))
         (after,) = _entries(service, db, found.session_id, [found])
     return next(each for each in after.clusters if each.id == cluster)
-
-
-def check_cluster(found: Row, cluster: int, error: type[Exception] = NotFoundError) -> None:
-    if cluster not in (ids := found.summary["ids"]):
-        listed = ", ".join(map(str, sorted(ids)[:30])) + (", …" if len(ids) > 30 else "")
-        raise error(f"This clustering has no cluster {cluster}. Its clusters' ids are {listed}.")

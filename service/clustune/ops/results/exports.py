@@ -9,6 +9,8 @@ import numpy as np
 from clustune.engine.base.arrays import Floats32
 from clustune.engine.base.findings import Cell, ColumnProfile
 from clustune.engine.kernels.distance import own_distances
+from clustune.engine.log import check_cluster
+from clustune.errors import NotFoundError
 from clustune.ops.datasets import problems, storage
 from clustune.ops.results import clusterings, explanations, insights, predictions
 from clustune.ops.runtime.service import Service
@@ -52,7 +54,7 @@ def cluster_rows(
     limit: int,
 ) -> ClusterRows:
     found = clusterings.find(service, clustering_id)
-    clusterings.check_cluster(found, cluster)
+    check_cluster(found.summary["ids"], cluster, NotFoundError)
     position = found.summary["ids"].index(cluster)
     members = np.flatnonzero(clusterings.load(service, found.id).assignments == position)
     distances = _distances(service, found)

@@ -10,9 +10,9 @@ from clustune.engine.explain import drivers
 from clustune.engine.explain.borders import Placing, placing
 from clustune.engine.explain.profiles import Groups, profile_of
 from clustune.engine.explain.stability import RESAMPLES, resampled
+from clustune.engine.log import check_row
 from clustune.ops.datasets import problems, storage
 from clustune.ops.results import clusterings
-from clustune.ops.runtime.lookup import check_row
 from clustune.ops.runtime.service import Service
 from clustune.schemas.clusterings import ClusterSummary
 from clustune.schemas.common import Page

@@ -8,13 +8,14 @@ import numpy as np
 
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.options import Options
+from clustune.engine.log import check_row
 from clustune.engine.predict.model import Prediction
 from clustune.engine.predict.prediction import Predictor, rank_rows
 from clustune.engine.problem import Problem
 from clustune.ops.datasets import problems, storage
 from clustune.ops.datasets.storage import Upload
 from clustune.ops.results import clusterings
-from clustune.ops.runtime.lookup import check_row, find_dataset
+from clustune.ops.runtime.lookup import find_dataset
 from clustune.ops.runtime.service import Service
 from clustune.schemas.predictions import (
     Classifier,

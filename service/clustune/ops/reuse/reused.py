@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from clustune.engine.orders.book import OrderBook
 from clustune.engine.reuse.experience import Experience
 from clustune.engine.reuse.reused import ReusedExperience, prepare_reuse
 from clustune.engine.run import Run
@@ -16,12 +17,26 @@ _CLUSTERINGS_AN_ANSWER = 2
 def fresh_run(service: Service, problem_id: str) -> Run:
     """A problem's search before its first slice."""
     problem = problems.load(service, problem_id)
+    return Run(problem, load(service, problem_id), book=order_book(service, problem_id))
 
+
+def order_book(service: Service, problem_id: str) -> OrderBook:
+    def make() -> OrderBook:
+        return OrderBook(problems.load(service, problem_id))
+
+    # It keeps its problem alive, so it is charged for it.
+    return service.inputs.get(
+        ("orders", problem_id), make, lambda book: problems.size(book.problem)
+    )
+
+
+def load(service: Service, problem_id: str) -> ReusedExperience | None:
     def read() -> ReusedExperience | None:
         with service.database.read() as db:
             stored = reuse.experience(db, problem_id)
         if stored is None:
             return None
+        problem = problems.load(service, problem_id)
         found = prepare_reuse(
             Experience.model_validate_json(stored.experience), problem, stored.same_rows
         )
@@ -29,7 +44,7 @@ def fresh_run(service: Service, problem_id: str) -> Run:
             return found
         return replace(found, anchor=clusterings.load(service, stored.anchor_id), refresh=True)
 
-    return Run(problem, service.inputs.get(("reused", problem_id), read, _size))
+    return service.inputs.get(("reused", problem_id), read, _size)
 
 
 def _size(experience: ReusedExperience | None) -> int:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from clustune.engine.reuse.experience import RowPair
+from clustune.engine.answers import RowsFeedback
 from clustune.engine.reuse.privacy import blurred
 from clustune.errors import ConflictError, NotFoundError
 from clustune.ops.reuse import reused
@@ -45,6 +45,6 @@ def _on_own_rows(service: Service, problem_id: str) -> bytes | None:
     except ConflictError:  # No cluster has enough rows to be given a centre of its own.
         return None
     # Pairs are only ever about the problem's own rows.
-    pairs = [answer for answer in whole.answers if isinstance(answer, RowPair)]
+    pairs = [answer for answer in whole.answers if answer.kind == RowsFeedback.name_in_files]
     answers = [*scrubbed.answers, *pairs]
     return scrubbed.model_copy(update={"answers": answers}).model_dump_json().encode()

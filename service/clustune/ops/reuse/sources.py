@@ -7,8 +7,7 @@ from clustune.engine.reuse.experience import Experience, Outline
 from clustune.engine.reuse.privacy import trimmed
 from clustune.engine.reuse.reused import prepare_reuse
 from clustune.errors import ConflictError
-from clustune.ops import feedback
-from clustune.ops.results import clusterings
+from clustune.ops.results import answers, clusterings
 from clustune.ops.reuse import reused
 from clustune.ops.runtime.lookup import find_session, lock_session, required
 from clustune.ops.runtime.service import Service
@@ -60,8 +59,8 @@ def collect(service: Service, taken: Snapshot, with_answers: bool = True) -> Exp
         with service.database.read() as db:
             entries = sessions.entries(db, session.problem_id, until=session.slices)
         run.catch_up(taken.checkpoint, entries)
-    answers = feedback.answers(service, session.id, session.problem_id) if with_answers else []
-    return run.experience(clusterings.load(service, session.best_id), answers)
+    log = answers.standing(service, session.id, session.problem_id) if with_answers else []
+    return run.experience(clusterings.load(service, session.best_id), log)
 
 
 def copy_for(service: Service, source_id: str, dataset: Row, problem: Problem) -> ExperienceCopy:

@@ -1,6 +1,6 @@
 """Finding what an id names, or saying that nothing has it."""
 
-from clustune.errors import InvalidInputError, NotFoundError
+from clustune.errors import NotFoundError
 from clustune.store import clusterings, datasets, jobs, sessions
 from clustune.store.database import Connection, Row
 
@@ -51,8 +51,3 @@ def lock_session(db: Connection, session_id: str) -> Row:
 
 def find_clustering(db: Connection, clustering_id: str) -> Row:
     return required(clusterings.find(db, clustering_id), "clustering", clustering_id)
-
-
-def check_row(row: int, count: int) -> None:
-    if row >= count:
-        raise InvalidInputError(f"There is no row {row}. Rows are counted from 0 to {count - 1}.")

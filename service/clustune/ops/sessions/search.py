@@ -7,9 +7,8 @@ from dataclasses import asdict, dataclass
 from clustune.engine.base.progress import Progress
 from clustune.engine.run import Run
 from clustune.errors import NotFoundError
-from clustune.ops import feedback
 from clustune.ops.datasets import problems
-from clustune.ops.results import clusterings
+from clustune.ops.results import answers, clusterings
 from clustune.ops.reuse import reused
 from clustune.ops.runtime.service import Service
 from clustune.ops.slices.leases import Slice
@@ -40,12 +39,12 @@ def advance(service: Service, session_id: str, interrupted: Callable[[], bool]) 
     if session is None:
         raise NotFoundError("The session was deleted.")
     live = _caught_up(service, session)
-    answers = feedback.answers(service, session_id, session.problem_id) if session.answers else []
+    log = answers.standing(service, session_id, session.problem_id) if session.answers else []
     # The first slice is short however long it took to get ready, so that a first result comes soon.
     keep_going = pace(service, started if session.slices else time.monotonic(), interrupted)
     progress = live.run.advance(
         session.budget,
-        answers,
+        log,
         keep_going,
         live.run.refreshed and reused.as_refreshed(service, session_id, session.problem_id),
     )
@@ -95,16 +94,17 @@ def _slice(
             data=progress.journal,
         )
         proposal_id, rival_id, *_ = [each["id"] for each in shown] + [None, None]
-        outlook = {"outlook": asdict(progress.outlook)} if progress.outlook else {}
+        outlook = {"outlook": progress.outlook and asdict(progress.outlook)}
+        if best:
+            sessions.set_best(db, session_id, best["id"])
         sessions.change(
             db,
             session_id,
             evaluations=progress.evaluations,
             slices=number,
-            best_id=best["id"] if best else session.best_id,
             proposal_id=proposal_id,
             rival_id=rival_id,
-            **outlook,
+            **({} if progress.status == "running" else outlook),
         )
 
     def saved() -> None:

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from clustune.engine.orders.book import OrderBook
 from clustune.engine.problem import Problem
-from clustune.ops.datasets import problems
+from clustune.errors import ConflictError, InvalidInputError
+from clustune.ops.datasets import problems, storage
 from clustune.ops.results import clusterings
 from clustune.ops.results.names import Names
 from clustune.ops.reuse import sources
+from clustune.ops.reuse.defaults import with_defaults
 from clustune.ops.runtime.lookup import (
     find_dataset,
     find_session,
@@ -15,7 +18,7 @@ from clustune.ops.runtime.lookup import (
     session_standing,
 )
 from clustune.ops.runtime.service import Once, Service, Transaction
-from clustune.ops.sessions import search
+from clustune.ops.sessions import orders, search
 from clustune.ops.slices import leases
 from clustune.schemas.common import Page, Status
 from clustune.schemas.sessions import NewSession, SearchOptions, Session, SessionChange
@@ -29,16 +32,24 @@ def create(
 ) -> Session:
     if earlier := service.replay(once, Session):
         return earlier
+    with service.database.read() as db:
+        dataset = find_dataset(db, wanted.dataset_id, wanted.dataset_version)
+    if wanted.reuse is not None:
+        info = storage.table(service, dataset.version_id).info
+        columns = wanted.columns or problems.usual_columns(info, wanted.label, wanted.kinds)
+        wanted = with_defaults(service, wanted, {name for name in columns if name != wanted.label})
     service.check_limit("`k`", wanted.k, "max_k")
     service.check_limit("`beam_width`", wanted.beam_width, "max_beam_width")
     service.check_limit("`budget`", wanted.budget, "max_budget")
-    with service.database.read() as db:
-        dataset = find_dataset(db, wanted.dataset_id, wanted.dataset_version)
     options = problems.engine_options(wanted)
     recipe, problem = problems.define(
         service, dataset.version_id, options, wanted.columns, wanted.label, wanted.kinds
     )
     service.check_limit("The number of clusters", problem.k, "max_k")
+    try:
+        OrderBook(problem).set_up()
+    except ConflictError as error:
+        raise InvalidInputError(str(error)) from None
     setup = _setup(dataset, wanted, recipe, problem)
     copied = (
         None if wanted.reuse is None else sources.copy_for(service, wanted.reuse, dataset, problem)
@@ -115,6 +126,7 @@ def _described(service: Service, db: Connection, found: list[Row]) -> list[Sessi
         Session(
             **session._asdict(),
             **session.setup,
+            pinned=session.searched_id is not None,
             best=session.best_id
             and clusterings.summarise(
                 session.best_id,
@@ -132,6 +144,15 @@ def change(service: Service, session_id: str, wanted: SessionChange) -> Session:
     with service.database.write() as db:
         lock_session(db, session_id)
         sessions.change(db, session_id, name=wanted.name)
+        return describe(service, db, session_id)
+
+
+def pin(service: Service, session_id: str, clustering_id: str | None) -> Session:
+    with service.database.write() as db:
+        if clustering_id is None:
+            orders.unpin(db, session_id)
+        else:
+            orders.pin(db, session_id, clustering_id)
         return describe(service, db, session_id)
 
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from clustune.engine.base.arrays import Floats
 from clustune.engine.base.packing import Saved
-from clustune.engine.search.actions import kind_of
+from clustune.engine.search.actions import RESHAPE, kind_of
 from clustune.engine.search.loop import Search
 from clustune.engine.search.states import Move, State
 from clustune.engine.search.strategies.advantages import SCALE, Advantages, worth
@@ -40,12 +40,17 @@ class Adaptive:
         odds[:, GUIDED] *= (
             0 if task.labels is None else min(max(FREELY_GUIDED / task.terms, 0.1), 1)
         )
+        odds[:, RESHAPE] *= task.shaping is not None and task.points.offsets[0] > 0
         promises = np.array([self.promise(search, state) for state in open_list])
         cumulative = np.cumsum(odds * np.exp((promises - promises.max()) / SCALE)[:, None])
         drawn = cumulative.searchsorted(rng.random(self.size) * cumulative[-1])
-        successors = Successors(task, open_list, heading, rng)
         pairs = (divmod(pair, odds.shape[1]) for pair in drawn.tolist())
-        return [successors.move(open_list[place], kind) for place, kind in pairs]
+        return [
+            Successors(task.on(open_list[place].shapes), open_list, heading, rng).move(
+                open_list[place], kind, task
+            )
+            for place, kind in pairs
+        ]
 
     def action_odds(self, search: Search) -> tuple[Floats, Floats]:
         """Odds by open state and kind of action, and the heading of the columns' advantages.

@@ -93,3 +93,4 @@ class Advantages:
     def load(self, saved: Saved) -> None:
         vars(self).update(saved, pairs=list(map(tuple, saved["pairs"].tolist())))
         self.reused = vars(self).pop("inherited")
+        self.by_kind = np.pad(self.by_kind, [(0, 0), (0, KINDS - self.by_kind.shape[1])])

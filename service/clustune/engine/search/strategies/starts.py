@@ -6,7 +6,6 @@ from itertools import cycle, islice
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints
-from clustune.engine.base.clustering import Clustering
 from clustune.engine.clusterers.guided_kmeans import Guidance
 from clustune.engine.kernels.kmeans import cluster_means, seed_centres
 from clustune.engine.measures.variances import column_variances, explaining_weights
@@ -16,34 +15,41 @@ from clustune.engine.search.task import Task
 SHARPNESS = (0.5, 1.0, 2.0, 4.0)
 GUIDED_STARTS = 8
 LEADING_COLUMNS = 3
+SHAPED_COLUMNS = 32
 
 
 def first_beam(task: Task, rng: np.random.Generator) -> list[Move]:
     equal = task.random_start(task.equal_weights, rng)
     if task.labels is not None:
-        return [*_informed_starts(task, task.labels, rng), equal]
+        return [
+            *_informed_starts(task, task.labels, rng),
+            equal,
+            *_shaped_starts(task, task.labels, rng),
+        ]
     drawn = rng.dirichlet(np.full(task.points.feature_count, 0.5), size=7)
     return [equal, *(task.random_start(weights, rng) for weights in drawn)]
 
 
-def reused_starts(task: Task, states: Sequence[Clustering], rng: np.random.Generator) -> list[Move]:
-    """One start for each earlier state, in order and brought to k centres, and then more.
+def reused_starts(task: Task, starts: Sequence[Move], rng: np.random.Generator) -> list[Move]:
+    """Each earlier state, in order and brought to k centres, and then more.
 
     k-means slides away from centres that suited other rows, so all but the first are guided:
     hard, which holds their partitions, and then softly, with room for other columns.
     """
-    moves = []
-    for state in states:
-        largest = np.sort(np.argsort(-state.sizes, kind="stable")[: task.k])
-        given = state.centres[largest]
-        centres = seed_centres(task.points, state.weights, task.k, task.p, rng, given)
-        moves.append(Move(state.weights, centres))
+    moves = [
+        start._replace(
+            centres=seed_centres(
+                task.on(start.shapes).points, start.weights, task.k, task.p, rng, start.centres
+            )
+        )
+        for start in starts
+    ]
     held = [
         move._replace(guidance=Guidance.draw(rng, 5, 30)) for move in (*moves[1:], *moves[:1] * 3)
     ]
     loosened = [
-        Move(
-            0.8 * move.weights + 0.2 * task.equal_weights, move.centres, guidance=Guidance.draw(rng)
+        move._replace(
+            weights=0.8 * move.weights + 0.2 * task.equal_weights, guidance=Guidance.draw(rng)
         )
         for move in moves
     ]
@@ -64,6 +70,24 @@ def _informed_starts(task: Task, labels: Ints, rng: np.random.Generator) -> list
         weights[column] += 0.9
         moves.append(by_class(weights))
     return [*moves, task.random_start(explaining[1], rng)]
+
+
+def _shaped_starts(task: Task, labels: Ints, rng: np.random.Generator) -> list[Move]:
+    """All numbers by ratio, and all by rank."""
+    if task.shaping is None:
+        return []
+    free = ~np.isin(np.arange(task.points.feature_count), list(task.shaping.fixed))
+    between, total = column_variances(task.points, labels)
+    free[np.argsort(-between / (total + 1e-9), kind="stable")[SHAPED_COLUMNS:]] = False
+    moves = []
+    for shapes in filter(
+        None, (task.shaping.all_as("log", free), task.shaping.all_as("rank", free))
+    ):
+        own = task.on(shapes)
+        weights = explaining_weights(*column_variances(own.points, labels), 1, task.p)
+        centres = class_centres(own, labels, weights, rng)
+        moves.append(Move(weights, centres, guidance=Guidance.draw(rng), shapes=shapes))
+    return moves
 
 
 def class_centres(task: Task, labels: Ints, weights: Floats, rng: np.random.Generator) -> Floats32:

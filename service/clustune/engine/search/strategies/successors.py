@@ -6,9 +6,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32
+from clustune.engine.base.shapes import reshaped
 from clustune.engine.clusterers.guided_kmeans import Guidance
+from clustune.engine.encoding.shaping import step
+from clustune.engine.encoding.thresholds import roundest
 from clustune.engine.kernels.kmeans import cluster_means
-from clustune.engine.search.actions import Action, ColumnAction, column_action, paper_step
+from clustune.engine.search.actions import (
+    FIRST_RESHAPE,
+    RESHAPE,
+    Action,
+    ColumnAction,
+    column_action,
+    paper_step,
+)
 from clustune.engine.search.states import Move, State
 from clustune.engine.search.strategies.starts import class_centres
 from clustune.engine.search.task import Task
@@ -35,7 +45,13 @@ class Successors:
     ) -> None:
         self.task, self.open_list, self.heading, self.rng = task, open_list, heading, rng
 
-    def move(self, state: State, kind: int) -> Move:
+    def move(self, state: State, kind: int, straight: Task) -> Move:
+        """`straight` is the task without the state's shapes."""
+        if kind == RESHAPE:
+            return reshape(straight, state, self.rng)
+        return self._move(state, kind)._replace(shapes=state.shapes)
+
+    def _move(self, state: State, kind: int) -> Move:
         if kind in GUIDED:
             return self._guided(state, kind)
         weights, action = state.weights, kind
@@ -125,6 +141,32 @@ class Successors:
         counts = self.task.class_counts(state.assignments, state.k)
         means = cluster_means(self.task.points, self.task.majority_rows(state, counts), state.k)
         return np.where(counts.any(axis=1, keepdims=True), means, state.centres)
+
+
+def reshape(task: Task, state: State, rng: np.random.Generator) -> Move:
+    """One number takes another shape. Its weight and centres follow, so that it keeps its say."""
+    shaping, points = task.shaping, task.points
+    assert shaping is not None
+    column = draw(np.sqrt(state.weights[: points.offsets[0]]) + 1e-9, rng)
+    values = points.numbers[:, column]
+    was = next((shape for shape in state.shapes if shape.feature == column), None)
+    options = [shaping.shape(column, kind) for kind in (None, "log", "rank")]
+    lower, upper = np.sort(values[rng.integers(len(values), size=2)])
+    if lower < upper:
+        cut = roundest(shaping, column, lower, upper)
+        options.append(step(shaping.space, *cut))
+    options = [
+        shape for shape in dict.fromkeys(options) if shape != was and column not in shaping.fixed
+    ] or [was]
+    shape = options[rng.integers(len(options))]
+    before, after = (each(values) if each else values for each in (was, shape))
+    weights, centres = state.weights.copy(), state.centres.copy()
+    weights[column] *= np.clip((before.std() + 1e-6) / (after.std() + 1e-6), 0.05, 20) ** min(
+        task.p, 2
+    )
+    centres[:, column] = np.bincount(state.assignments, after) / np.bincount(state.assignments)
+    shapes = reshaped(state.shapes, column, shape)
+    return Move(weights / weights.sum(), centres, state.key, FIRST_RESHAPE + column, shapes=shapes)
 
 
 def draw(odds: Floats, rng: np.random.Generator) -> int:

@@ -8,17 +8,13 @@ from numpy.typing import ArrayLike
 
 from clustune.engine.base.arrays import Floats, Ints, Mask
 from clustune.engine.base.packing import Saved
+from clustune.engine.by_feedback import tuning
 from clustune.engine.by_feedback.sample import Sample
-from clustune.engine.by_feedback.similarity import Groups, similarities
+from clustune.engine.by_feedback.similarity import from_bit_planes, similarities, to_bit_planes
 
 NO_PARENT = -1
 MOST_BYTES = 2_000_000
 MOST_HYPOTHESES = 2_000
-NEAR_DUPLICATE = 0.85
-CROWDING = 0.4
-"""m near-duplicates weigh m ** (1 − this): being found in several ways is some evidence."""
-PARSIMONY = 3.0
-"""How fast the prior falls as a grouping's groups lie less far apart than a similar one's."""
 
 
 class Hypothesis(NamedTuple):
@@ -41,6 +37,8 @@ class Pool:
         self._mass, self._strongest, self._separation = np.empty(0), np.empty(0), np.empty(0)
         self._family = np.empty(0, np.intp)
         self.partitions = sample.partitions([])
+        self.plainness = 0.0
+        """How plainly the table has clusters of its own."""
 
     def __len__(self) -> int:
         return len(self._mass)
@@ -50,9 +48,8 @@ class Pool:
         groups = self.partitions.groups[at].astype(np.int32)
         return Hypothesis(groups, weights / weights.sum(), parent=int(at))
 
-    @property
-    def weights(self) -> Floats:
-        weights = self._weights.astype(np.float64)
+    def weights_from(self, start: int) -> Floats:
+        weights = self._weights[start:].astype(np.float64)
         normalised: Floats = weights / weights.sum(axis=1, keepdims=True)
         return normalised
 
@@ -64,7 +61,8 @@ class Pool:
     @property
     def room(self) -> int:
         each = (
-            self._weights.itemsize * self._weights.shape[1] + self._planes * len(self._sample) / 8
+            self._weights.itemsize * self._weights.shape[1]
+            + self.partitions.planes * len(self._sample) / 8
         )
         return max(min(int(MOST_BYTES / each), MOST_HYPOTHESES) - len(self), 0)
 
@@ -89,20 +87,26 @@ class Pool:
         kept, worth, copies = self._distinct(starts)
         explained = self._append(kept)
         alike, ks = similarities(self.partitions, self.partitions), self.ks
-        crowd = (((alike - NEAR_DUPLICATE) / (1 - NEAR_DUPLICATE)).clip(0) * copies).sum(axis=1)
+        crowd = (
+            ((alike - tuning.NEAR_DUPLICATE) / (1 - tuning.NEAR_DUPLICATE)).clip(0) * copies
+        ).sum(axis=1)
         rival = np.where((alike > 0.5) & (ks == ks[:, None]), self._separation, 0).max(axis=1)
         support = explained.sum(axis=1) - explained.max(axis=1)
-        mass = worth / crowd**CROWDING * (self._separation / rival) ** PARSIMONY
+        mass = worth / crowd**tuning.CROWDING * (self._separation / rival) ** tuning.PARSIMONY
         mass *= np.sqrt(support + 0.1) * _balance(self.partitions.sizes)
         self._mass, self._family = mass / mass.sum(), np.arange(len(kept))
 
     def add(self, hypotheses: Sequence[Hypothesis]) -> None:
         """Without a parent, a hypothesis's worth is its share of the whole prior."""
         kept, worth, _ = self._distinct(hypotheses)
+        if not kept:
+            return
         places = len(self) + np.arange(len(kept))
         self._append(kept)
         parents = np.array([hypothesis.parent for hypothesis in kept], np.intp)
-        gain = np.minimum(self._separation[places] / self._separation[parents], 1) ** PARSIMONY
+        gain = (
+            np.minimum(self._separation[places] / self._separation[parents], 1) ** tuning.PARSIMONY
+        )
         orphan = parents == NO_PARENT
         mass = np.where(orphan, worth, self._mass[parents] * gain)
         self._mass = np.concatenate([self._mass, mass.clip(1e-30)])
@@ -129,7 +133,7 @@ class Pool:
     def _append(self, kept: list[Hypothesis]) -> Floats:
         groups = self._sample.partitions([hypothesis.groups for hypothesis in kept]).groups
         explained = self._sample.dependence.explained(groups)
-        self.partitions = self._sample.partitions(np.concatenate([self.partitions.groups, groups]))
+        self.partitions = self.partitions.joined(self._sample.partitions(groups))
         weights = [hypothesis.weights / hypothesis.weights.max() for hypothesis in kept]
         self._weights = np.vstack([self._weights, *weights], dtype=self._weights.dtype)
         self._strongest = np.append(self._strongest, explained.max(axis=1))
@@ -137,29 +141,22 @@ class Pool:
         self._separation = np.append(self._separation, separation)
         return explained
 
-    @property
-    def _planes(self) -> int:
-        return max(self.partitions.sizes.shape[1] - 1, 1).bit_length()
-
     def dump(self) -> dict[str, ArrayLike]:
-        groups = self.partitions.groups
         return {
-            "bit_planes": [np.packbits(groups & 1 << b != 0, axis=1) for b in range(self._planes)],
+            "bit_planes": to_bit_planes(self.partitions),
             "weights": self._weights,
             "mass": self._mass,
             "family": self._family,
             "strongest": self._strongest,
             "separation": self._separation,
+            "plainness": self.plainness,
         }
 
     def load(self, saved: Saved) -> None:
-        planes = np.unpackbits(saved["bit_planes"], axis=2, count=len(self._sample))
-        groups: Groups = np.zeros(planes.shape[1:], np.int16)
-        for bit, plane in enumerate(planes):
-            groups |= plane.astype(np.int16) << bit
-        self.partitions = self._sample.partitions(groups)
+        self.partitions = from_bit_planes(saved["bit_planes"], len(self._sample))
         self._weights, self._mass, self._family = saved["weights"], saved["mass"], saved["family"]
         self._strongest, self._separation = saved["strongest"], saved["separation"]
+        self.plainness = float(saved["plainness"])
 
 
 def in_order_of_appearance(groups: Ints) -> Ints:

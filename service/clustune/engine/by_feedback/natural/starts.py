@@ -3,23 +3,12 @@
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Mask, Rows
+from clustune.engine.by_feedback import tuning
 from clustune.engine.by_feedback.dependence import MOST_COLUMN_GROUPS
-from clustune.engine.by_feedback.maker import HypothesisMaker, obeying
-from clustune.engine.by_feedback.manifolds import NeighbourGraph
-from clustune.engine.by_feedback.mixtures import FORMS, FULL_FORMS
-from clustune.engine.by_feedback.pool import Hypothesis
-
-GRAPHS = 4
-SINGLE_COLUMNS = 48
-SUBSETS = 24
-SUBSET_MIXTURES = 4
-SPARSE = 32
-THRESHOLDS = (0.2, 0.35, 0.5, 0.65, 0.8)
-
-# Prior mass beside a run of the clusterer, of which there are many more.
-MIXTURE_WORTH = 3.0
-GRAPH_WORTH = 10.0
-VALLEY_WORTH = 100.0
+from clustune.engine.by_feedback.natural.maker import HypothesisMaker, obeying
+from clustune.engine.by_feedback.natural.manifolds import NeighbourGraph
+from clustune.engine.by_feedback.natural.mixtures import FORMS, FULL_FORMS
+from clustune.engine.by_feedback.natural.pool import Hypothesis
 
 
 def begin(maker: HypothesisMaker) -> None:
@@ -32,20 +21,20 @@ def begin(maker: HypothesisMaker) -> None:
             k = sample.ks[(sample.ks.index(sample.k) + turn) % len(sample.ks)]
             _from_column_group(maker, columns, k, worth)
     if sample.takes_mixtures:
-        for columns, worth in groups[: sample.scaled(2 * GRAPHS)][:GRAPHS]:
+        for columns, worth in groups[: sample.scaled(2 * tuning.GRAPHS)][: tuning.GRAPHS]:
             _from_neighbours(maker, columns, worth)
     valleys = sample.dependence.valleys()
     promise = np.where(_usable(maker), sample.dependence.ties() + 10 * valleys, -1)
-    strongest = np.argsort(-promise, kind="stable")[: sample.scaled(SINGLE_COLUMNS, 4)]
+    strongest = np.argsort(-promise, kind="stable")[: sample.scaled(tuning.SINGLE_COLUMNS, 4)]
     for column in strongest[promise[strongest] >= 0]:
-        from_column(maker, int(column), 1.0, VALLEY_WORTH * valleys[column])
+        from_column(maker, int(column), 1.0, tuning.VALLEY_WORTH * valleys[column])
     for columns, worth in groups:
-        for turn in range(sample.scaled(SUBSETS * worth, 0)):
+        for turn in range(sample.scaled(tuning.SUBSETS * worth, 0)):
             shares = maker.rng.dirichlet(np.full(len(columns), 0.7))
             found = maker.cluster(_on_columns(maker, columns, shares), maker.any_k(), worth)
-            if turn < SUBSET_MIXTURES * worth * sample.effort:
-                maker.mix(found, columns, FULL_FORMS[turn % 2], MIXTURE_WORTH * worth)
-    for _ in range(sample.scaled(SPARSE, 4)):
+            if turn < tuning.SUBSET_MIXTURES * worth * sample.effort:
+                maker.mix(found, columns, FULL_FORMS[turn % 2], tuning.MIXTURE_WORTH * worth)
+    for _ in range(sample.scaled(tuning.SPARSE, 4)):
         at_random(maker, 1.0)
 
 
@@ -56,7 +45,7 @@ def without(maker: HypothesisMaker, dropped: Mask, worth: float) -> None:
     for columns in [columns for columns, _ in _column_groups(maker) if dropped[columns].any()][:1]:
         if len(left := columns[maker.allowed[columns]]):
             _from_column_group(maker, left, sample.k, worth)
-    for _ in range(sample.scaled(SPARSE / 4)):
+    for _ in range(sample.scaled(tuning.SPARSE / 4)):
         at_random(maker, worth)
 
 
@@ -76,10 +65,6 @@ def from_column(maker: HypothesisMaker, column: int, worth: float, worth_alone: 
     found = maker.cluster(alone + others, maker.any_k(), 2 * worth + worth_alone)
     found = maker.cluster((alone + near**2) / sample.spreads, found, worth)
     maker.cluster(sample.explaining(found.groups), found, worth)
-    if sample.by_centres and 2 in sample.ks and column < sample.points.numbers.shape[1]:
-        values = sample.points.numbers[:, column]
-        for cut in np.unique(np.quantile(values, THRESHOLDS)):
-            maker.offer(Hypothesis((values > cut).astype(np.int32), alone * 1.0, worth / 3))
 
 
 def _usable(maker: HypothesisMaker) -> Mask:
@@ -109,7 +94,7 @@ def _from_column_group(maker: HypothesisMaker, columns: Rows, k: int, worth: flo
     better = fits[int(explained[:, columns].sum(axis=1).argmax())]
     has_numbers = columns[0] < sample.points.numbers.shape[1]
     for form in FORMS if has_numbers else FORMS[:1]:
-        maker.mix(better, columns, form, MIXTURE_WORTH * worth)
+        maker.mix(better, columns, form, tuning.MIXTURE_WORTH * worth)
     for sharpness in (1, 3):
         found = better
         for _ in range(2):
@@ -124,4 +109,4 @@ def _from_neighbours(maker: HypothesisMaker, columns: Rows, worth: float) -> Non
     for _ in range(3 if sample.ks[-1] > 3 else 1):
         found = maker.offer(Hypothesis(graph.groups(maker.any_k(), maker.rng), weights, worth))
         for form in FULL_FORMS:
-            maker.mix(found, columns, form, GRAPH_WORTH * worth)
+            maker.mix(found, columns, form, tuning.GRAPH_WORTH * worth)

@@ -7,11 +7,11 @@ import numpy as np
 
 from clustune.engine.base.arrays import Floats, Ints, Mask, Rows
 from clustune.engine.by_feedback.belief import Belief
-from clustune.engine.by_feedback.fitting import nearest_centres
-from clustune.engine.by_feedback.mixtures import MOST_COLUMNS, Form, fit_mixture
-from clustune.engine.by_feedback.pool import Hypothesis, in_order_of_appearance
+from clustune.engine.by_feedback.natural.mixtures import MOST_COLUMNS, Form, fit_mixture
+from clustune.engine.by_feedback.natural.pool import Hypothesis, in_order_of_appearance
 from clustune.engine.by_feedback.sample import Sample
 from clustune.engine.clusterers import clusterer_for
+from clustune.engine.kernels.assignment import assign
 from clustune.engine.kernels.kmeans import seed_centres
 from clustune.engine.kernels.points import Points
 from clustune.engine.measures.rewards import Reward
@@ -82,7 +82,7 @@ class HypothesisMaker:
             self.reached += self.search.evaluate([Move(weights, centres)])
             groups = self.reached[-1].assignments
         else:
-            groups = nearest_centres(sample, weights, centres).assignments
+            groups = in_order_of_appearance(assign(sample.points, weights, centres, sample.p))
             if not sample.by_centres:
                 return Hypothesis(groups, weights, worth, origin.parent)
         return self.offer(Hypothesis(groups, weights, worth, origin.parent))
@@ -141,6 +141,11 @@ def new_search(problem: Problem, points: Points, reward: Reward, seed: int) -> S
     options = problem.options
     task = Task(points, problem.k, options.search_p)
     return Search(task, clusterer_for(options), reward, strategy_for(options), seed)
+
+
+def new_ledger(problem: Problem) -> Search:
+    """A search that only counts and journals the evaluations of the makers' searches."""
+    return new_search(problem, problem.points, lambda _groups, _k: 0.0, 0)
 
 
 def obeying(weights: Floats, allowed: Mask) -> Floats:

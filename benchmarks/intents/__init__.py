@@ -1,0 +1,1 @@
+"""Groupings that analysts want of real tables."""

@@ -1,0 +1,1 @@
+"""Hypotheses that people make up: themes on a few columns, and rules of thresholds."""
