@@ -122,3 +122,12 @@ def test_a_kind_that_loses_values_is_taken_only_when_told_to(api):
     assert "lose 133 of its 200 values" in problem["detail"]
     assert (problem["option"], api.read(path)["version"]) == ("accept_loss", 1)
     assert ok(api.patch(path, json=change | {"accept_loss": True}))["columns"][0]["missing"] == 133
+
+
+@pytest.mark.parametrize(("path", "more"), [("/sessions", {}), ("/evaluations", {"folds": 2})])
+def test_so_is_a_kind_for_one_session(api, path, more):
+    dataset = ok(api.post("/datasets", json={"rows": MOSTLY_WORDS}), 201)
+    wanted = {"dataset_id": dataset["id"], "label": "y", "kinds": {"x": "number"}, "k": 2}
+    wanted |= {"budget": 5, **more}
+    assert "lose 133 of its 200 values" in refused(api.post(path, json=wanted), 422)
+    assert api.post(path, json=wanted | {"accept_loss": True}).is_success

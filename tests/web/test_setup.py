@@ -80,3 +80,15 @@ def test_a_scale_is_offered_as_ordered(analyst, api):
     analyst.proposal()
     options = api.read(f"/sessions/{analyst.id_in_address}")["options"]
     assert options["representations"] == [{"kind": "ordered", "column": "q", "levels": steps}]
+
+
+def test_a_kind_that_loses_values_is_asked_about(analyst, api):
+    rows = [{"x": "many" if at % 3 else at % 4, "y": at % 7} for at in range(200)]
+    analyst.upload(as_file(rows))
+    analyst.field("Kind of x").select_option("number")
+    analyst.button("Start").click()
+    expect(analyst.page.get_by_role("dialog")).to_contain_text("lose 133 of its 200 values")
+    analyst.refusals.clear()
+    analyst.button("Start without them").click()
+    analyst.sees("Rate this clustering")
+    assert api.read(f"/sessions/{analyst.id_in_address}")["kinds"] == {"x": "number"}

@@ -41,7 +41,8 @@ def run(arguments: Sequence[str]) -> int:
         message, status = f"{error.format_message()} See --help.", error.exit_code
     except AmbiguousInputError as error:
         flag = f"--{error.option.replace('_', '-')}"
-        choices = " or ".join(f"{flag} {shlex.quote(choice)}" for choice in error.choices[:6])
+        values = [choice for choice in error.choices[:6] if choice != "true"]  # Else a switch.
+        choices = " or ".join(f"{flag} {shlex.quote(value)}" for value in values)
         message, status = f"{error} Here: {choices or flag}", 1
     except (ClustuneError, OSError) as error:
         message, status = str(error), 1

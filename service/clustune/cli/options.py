@@ -96,6 +96,7 @@ def _problem(
             "Read a column as number, category or date. Repeatable.", "--kind", shown="NAME=KIND"
         ),
     ] = None,
+    accept_loss: AcceptLoss = False,
     budget: Annotated[int | None, Option(help="Evaluations: runs of the clusterer.")] = None,
     metric: Annotated[str | None, _text("manhattan (the default), euclidean or minkowski.")] = None,
     p: Annotated[float | None, Option("-p", "--p", help="The exponent of minkowski.")] = None,

@@ -14,6 +14,7 @@ class _Problem(TypedDict, total=False):
     k: int | None
     columns: Sequence[str] | None
     kinds: Mapping[str, Kind]
+    accept_loss: bool
     metric: Metric
     p: float | None
     clusterer: ClustererName

@@ -23,6 +23,8 @@ class NewEvaluation(ProblemOptions):
     """By default the number of classes."""
     columns: list[ColumnName] | None = None
     kinds: dict[ColumnName, Kind] = Field(default_factory=dict)
+    accept_loss: bool = False
+    """Go on although one of `kinds` leaves some cells without a value."""
     strategies: Annotated[tuple[StrategyName, ...], Field(min_length=1)] = ("adaptive",)
     folds: Annotated[int, Field(ge=2, le=20, strict=True)] = 10
     repeats: Annotated[int, Field(ge=1, le=20, strict=True)] = 1

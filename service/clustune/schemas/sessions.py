@@ -91,6 +91,8 @@ class NewSession(SearchOptions):
     """By default those that the dataset marks as `used`. The label is never one of them."""
     kinds: dict[ColumnName, Kind] = Field(default_factory=dict)
     """Read these columns as another kind, in this session only."""
+    accept_loss: bool = False
+    """Go on although one of `kinds` leaves some cells without a value."""
     budget: Count | None = None
     """Evaluations: runs of the clusterer."""
     reuse: Id | None = None

@@ -13,7 +13,8 @@ from clustune.errors import NotFoundError
 from clustune.ops.datasets import storage
 from clustune.ops.runtime.cache import Size
 from clustune.ops.runtime.service import Service
-from clustune.schemas.sessions import ProblemOptions
+from clustune.schemas.evaluations import NewEvaluation
+from clustune.schemas.sessions import NewSession, ProblemOptions
 from clustune.schemas.tables import ColumnRule, Kind, TableInfo
 from clustune.store import sessions
 from clustune.store.database import Connection, new_id
@@ -71,6 +72,14 @@ def usual_columns(info: TableInfo, label: str | None, kinds: dict[str, Kind]) ->
         if column.name != label
         and (kinds[column.name] != "text" if column.name in kinds else column.used)
     ]
+
+
+def check_kinds(service: Service, version_id: str, wanted: NewSession | NewEvaluation) -> None:
+    """Stop if a kind that is asked for would lose values, unless the request accepts that."""
+    taken = wanted.kinds.keys() if wanted.columns is None else wanted.columns
+    kinds = {name: kind for name, kind in wanted.kinds.items() if name in taken}
+    if kinds and not wanted.accept_loss:
+        storage.table(service, version_id).load(list(kinds)).check_kinds(kinds)
 
 
 def define(

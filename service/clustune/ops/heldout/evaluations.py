@@ -31,6 +31,7 @@ def create(
     with service.database.read() as db:
         dataset = find_dataset(db, wanted.dataset_id, wanted.dataset_version)
     options = problems.engine_options(wanted)
+    problems.check_kinds(service, dataset.version_id, wanted)
     recipe, problem = problems.define(
         service, dataset.version_id, options, wanted.columns, wanted.label, wanted.kinds
     )

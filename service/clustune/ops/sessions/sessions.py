@@ -42,6 +42,7 @@ def create(
     service.check_limit("`beam_width`", wanted.beam_width, "max_beam_width")
     service.check_limit("`budget`", wanted.budget, "max_budget")
     options = problems.engine_options(wanted)
+    problems.check_kinds(service, dataset.version_id, wanted)
     recipe, problem = problems.define(
         service, dataset.version_id, options, wanted.columns, wanted.label, wanted.kinds
     )

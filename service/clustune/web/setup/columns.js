@@ -2,6 +2,8 @@
 
 import { fill, h } from "../lib/dom.js";
 import { whole } from "../lib/format.js";
+import { openDialog } from "../lib/popovers.js";
+import { actionButton, errorSlot } from "../lib/problems.js";
 import { card, heads, pager, table } from "../parts/blocks.js";
 import { select } from "../parts/fields.js";
 
@@ -23,6 +25,18 @@ export function chosenColumns(dataset, draft, label) {
     columns: columns.filter(({ used, name }) => used && name !== label).map(({ name }) => name),
     kinds: Object.fromEntries(retyped.map(({ name, kind }) => [name, kind])),
   };
+}
+
+/** Shows what a chosen kind would lose, and lets the analyst `goOn`. Other errors are thrown. */
+export function askAboutLoss(error, goOn) {
+  if (error.problem?.option !== "accept_loss") throw error;
+  const losses = error.message.slice(0, error.message.lastIndexOf(" Choose another kind"));
+  openDialog("Some values would be lost", (close) => {
+    const slot = errorSlot();
+    const accept = actionButton("button.primary", "Start without them", goOn, slot);
+    const back = h("button", { onclick: close }, "Choose another kind");
+    return [h("p", losses), slot, h("div.tools", back, accept)];
+  });
 }
 
 /** The element's `setLabel(name)` marks the label column, which is never clustered by. */

@@ -16,6 +16,7 @@ function newEvaluation(session, onStarted) {
   async function start(form) {
     const strategies = new FormData(form).getAll("strategies");
     const problem = { dataset_id, dataset_version, label, columns, kinds, ...options };
+    problem.accept_loss = true; // The kinds are the session's own.
     onStarted(await post("/evaluations", { ...problem, ...filledIn(form), strategies }));
   }
 

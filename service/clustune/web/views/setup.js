@@ -9,7 +9,7 @@ import { card, heading, heads, notes } from "../parts/blocks.js";
 import { field, filledIn, numberInput, select, submitButton, tick } from "../parts/fields.js";
 import { rowsTable } from "../parts/rows.js";
 import { APPLIES, advancedOptions } from "../setup/advanced.js";
-import { chosenColumns, columnsCard } from "../setup/columns.js";
+import { askAboutLoss, chosenColumns, columnsCard } from "../setup/columns.js";
 import { openDraft } from "../setup/draft.js";
 import { reuseChoice } from "../setup/reuse.js";
 
@@ -61,7 +61,7 @@ export async function setupView(route) {
   const [columns, reuse] = [columnsCard(dataset, draft), reuseChoice(dataset, draft)];
   let label = null;
 
-  async function start() {
+  async function start(accept_loss = false) {
     const { learn, ...options } = filledIn(form);
     const session = await post("/sessions", {
       dataset_id: dataset.id,
@@ -69,7 +69,9 @@ export async function setupView(route) {
       representations: draft.representations,
       ...chosenColumns(dataset, draft, label),
       ...options,
-    });
+      accept_loss,
+    }).catch((error) => askAboutLoss(error, () => start(true)));
+    if (!session) return;
     // Reuse is chosen anew for each session.
     delete draft.values.reuse;
     draft.save();
@@ -91,7 +93,7 @@ export async function setupView(route) {
 
   const form = actionForm(
     "form.stack",
-    start,
+    () => start(),
     questions(dataset),
     reuse,
     advancedOptions(dataset, draft),
