@@ -18,12 +18,12 @@ from clustune.ops.datasets.storage import Upload
 from clustune.ops.results import clusterings, explanations, exports, models
 from clustune.ops.runtime.service import Service
 from clustune.ops.runtime.startup import open_database
-from clustune.ops.sessions import feedback, search, sessions
+from clustune.ops.sessions import feedback, orders, search, sessions
 from clustune.ops.slices import leases
 from clustune.progress import finish
 from clustune.schemas.clusterings import ClusterChange, Clustering, ClusterSummary, Proposal
 from clustune.schemas.datasets import Dataset
-from clustune.schemas.feedback import Feedback
+from clustune.schemas.feedback import Feedback, Orders
 from clustune.schemas.sessions import NewSession, Session
 from clustune.schemas.tables import ExportFormat, ReadOptions
 from clustune.settings import Settings
@@ -100,6 +100,15 @@ class Local:
 
     def undo(self, given: Feedback, /) -> Feedback:
         return feedback.undo(self._service, given.session_id, given.id, None)
+
+    def orders(self, session: str) -> Orders:
+        return orders.get(self._service, session)
+
+    def pin(self, clustering: Clustering) -> Session:
+        return sessions.pin(self._service, clustering.session_id, clustering.id)
+
+    def unpin(self, session: str) -> Session:
+        return sessions.pin(self._service, session, None)
 
     def name_cluster(self, clustering: str, cluster: int, *, name: str) -> ClusterSummary:
         change = checked(ClusterChange, {"name": name})

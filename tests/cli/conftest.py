@@ -1,5 +1,6 @@
 import io
 import json
+import shlex
 from dataclasses import dataclass
 
 import pandas as pd
@@ -29,7 +30,7 @@ def cli(url, tmp_path, monkeypatch, capsys):
     def command(words, *more, typed="", status=0):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed.encode()), "utf-8"))
         capsys.readouterr()
-        ran = Ran(run([*words.split(), *map(str, more)]), *capsys.readouterr())
+        ran = Ran(run([*shlex.split(words), *map(str, more)]), *capsys.readouterr())
         assert ran.status == status, ran.err
         return ran
 

@@ -12,6 +12,7 @@ from clustune.cli import (
     insights,
     judging,
     offline,
+    orders,
     process,
     results,
     sessions,
@@ -28,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (offline, datasets, sessions, results, insights, judging, sharing, admin):
+for module in (offline, datasets, sessions, orders, results, insights, judging, sharing, admin):
     app.add_typer(module.commands)
 app.add_typer(admin.token_commands, name="token")
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Protocol
 
+from clustune.cli.terminal import aside
 from clustune.errors import ConflictError, NotFoundError
 lazy from clustune.client import Client
 lazy from clustune.schemas.clusterings import Clustering
@@ -44,6 +45,14 @@ def session(client: Client, ref: str) -> Session:
     return _find("session", ref, client.session, client.sessions)
 
 
+def result(client: Client, ref: str) -> Session:
+    """A session whose result is about to be used."""
+    found = session(client, ref)
+    if found.pinned and found.best:
+        aside().line(f"Note: this uses the pinned result, clustering {found.best.id}.")
+    return found
+
+
 def imported(client: Client, ref: str) -> ImportedSession:
     return _find("import", ref, client.imported, client.imports)
 
@@ -51,7 +60,7 @@ def imported(client: Client, ref: str) -> ImportedSession:
 def clustering(client: Client, ref: str) -> Session | Clustering:
     """The client takes a session for its best clustering."""
     try:
-        return session(client, ref)
+        return result(client, ref)
     except NotFoundError:
         with suppress(NotFoundError):
             return client.clustering(ref)
@@ -61,7 +70,7 @@ def clustering(client: Client, ref: str) -> Session | Clustering:
 def experience(client: Client, ref: str) -> str:
     """The id of a session or of an import."""
     try:
-        return session(client, ref).id
+        return result(client, ref).id
     except NotFoundError:
         with suppress(NotFoundError):
             return imported(client, ref).id

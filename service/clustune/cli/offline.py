@@ -163,7 +163,9 @@ def fit(
             Sitting(local, session.id).run()
         session = local.wait(session.id)
         assert session.best is not None
-        if is_rated and not session.answers:
+        if session.pinned:
+            aside().line("Note: this is the result that you pinned.")
+        elif is_rated and not session.answers:
             aside().line("Note: no answer was given, so this is only a first guess.")
         if rows_file:
             local.export(session.best.id, rows_file, chosen)

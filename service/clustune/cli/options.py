@@ -10,6 +10,7 @@ from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
+from clustune.cli import wishes
 from clustune.errors import InvalidInputError
 lazy from clustune.client import Client
 
@@ -52,6 +53,9 @@ def _text(description: str, *flags: str, shown: str = "TEXT") -> Any:
 
 AcceptLoss = Annotated[
     bool, Option("--accept-loss", help="Go on although a --kind leaves cells without a value.")
+]
+MinShare = Annotated[
+    str | None, _text("The least share of the rows in a cluster, such as 5%.", shown="SHARE")
 ]
 
 
@@ -97,8 +101,18 @@ def _problem(
         ),
     ] = None,
     accept_loss: AcceptLoss = False,
+    shapes: Annotated[
+        list[str] | None,
+        _text(
+            "Fix how a number counts: straight, log, rank, or over:2 for a threshold. Repeatable.",
+            "--shape",
+            shown="NAME=SHAPE",
+        ),
+    ] = None,
     budget: Annotated[int | None, Option(help="Evaluations: runs of the clusterer.")] = None,
-    metric: Annotated[str | None, _text("manhattan (the default), euclidean or minkowski.")] = None,
+    metric: Annotated[
+        str | None, _text("learned (the default), manhattan, euclidean or minkowski.")
+    ] = None,
     p: Annotated[float | None, Option("-p", "--p", help="The exponent of minkowski.")] = None,
     clusterer: Annotated[
         str | None,
@@ -117,13 +131,15 @@ def _problem(
 ) -> dict[str, Any]:
     options = given(**locals())
     specs = [_parsed(text) for text in representations or ()]
-    return options | given(kinds=pairs(kinds), representations=specs)
+    fixed = pairs(shapes, "shape", "income=log")
+    shaped = {name: wishes.shape(text) for name, text in fixed.items()}
+    return options | given(kinds=pairs(kinds), shapes=shaped, representations=specs)
 
 
-def pairs(kinds: list[str] | None) -> dict[str, str]:
-    if lacking := [text for text in kinds or () if "=" not in text]:
-        raise InvalidInputError(f"--kind {lacking[0]!r} has no kind. Write it as zip=category.")
-    return dict(text.rsplit("=", 1) for text in kinds or ())
+def pairs(texts: list[str] | None, of: str = "kind", like: str = "zip=category") -> dict[str, str]:
+    if lacking := [text for text in texts or () if "=" not in text]:
+        raise InvalidInputError(f"--{of} {lacking[0]!r} has no {of}. Write it as {like}.")
+    return dict(text.rsplit("=", 1) for text in texts or ())
 
 
 def _parsed(text: str) -> object:
@@ -137,6 +153,10 @@ def _steering(
     label: Annotated[
         str | None, _text("Learn from this column; without one, from ratings.", shown="NAME")
     ] = None,
+    matters: Annotated[
+        list[str] | None, _text("A column that the grouping is about. Repeatable.", shown="NAME")
+    ] = None,
+    min_share: MinShare = None,
     strategy: Annotated[
         str | None, _text("adaptive (the default), paper, hill_climbing or density.")
     ] = None,
@@ -145,8 +165,14 @@ def _steering(
         float | None, Option(help="The label's share of the reward, beside feedback.")
     ] = None,
 ) -> dict[str, Any]:
-    proposals = "pairs" if pairs else None
-    return given(label=label, strategy=strategy, label_share=label_share, proposals=proposals)
+    return given(
+        label=label,
+        matters=matters,
+        min_share=min_share and wishes.share(min_share),
+        strategy=strategy,
+        label_share=label_share,
+        proposals="pairs" if pairs else None,
+    )
 
 
 Server = Annotated[_Client, _Gathered(connect)]

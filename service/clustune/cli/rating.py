@@ -2,7 +2,7 @@
 
 import sys
 
-from clustune.cli import views
+from clustune.cli import views, wishes
 from clustune.cli.terminal import aside
 from clustune.errors import ConflictError, InvalidInputError, NotFoundError
 lazy from clustune.client import Client
@@ -15,10 +15,17 @@ type Backend = Client | Local
 ANSWERS = (
     ("1 to 5", "Stars: 1 is useless and 5 is what you want"),
     ("a, b, =", "Of a pair, the better one, or that they are as good"),
-    ("keep ID, split ID", "Keep this cluster, or split it"),
-    ("merge ID ID", "These two clusters are one"),
-    ("matters COLUMN", "This column should count"),
+    ("keep ID", "This cluster keeps exactly its rows"),
+    ("merge ID ID", "Make these two clusters one"),
+    ("split ID", "Split it. Add `by age, income`, `into 3`, or `by age at 40`"),
+    ("rule RULE", "Set rows apart, as in `rule tenure under 3 and region is north or south`"),
+    ("matters COLUMN", "This column must move rows"),
     ("ignore COLUMN", "Leave this column out"),
+    ("release ID, release COLUMN", "End the orders on it"),
+    ("k NUMBER", "Make that many clusters"),
+    ("min SHARE", "No cluster has less of the rows, as in `min 5%`"),
+    ("pin, unpin", "Make this one the result (of a pair, `pin b` too), or let the search choose"),
+    ("orders", "List the orders in force"),
     ("together ROW ROW", "These rows, counted from 0, belong in one cluster"),
     ("apart ROW ROW", "These rows do not"),
     ("name ID TEXT", "Name a cluster"),
@@ -57,11 +64,12 @@ class Sitting:
         screen.line()
         if session.answers and session.outlook:
             screen.line(session.outlook.advice)
+        orders = self._backend.orders(self._session)
         title = f"Proposal {session.answers + 1}"
         shown = {" A": proposal, " B": proposal.rival} if proposal.rival else {"": proposal}
         for letter, clustering in shown.items():
             screen.line(f"--- {title}{letter} ".ljust(60, "-"))
-            views.clusters(screen, clustering)
+            views.clusters(screen, clustering, orders)
             screen.line()
 
     def _ask(self, proposal: Proposal) -> str:
@@ -95,11 +103,28 @@ class Sitting:
                 self._say("preference", better=better, worse=worse, tie=word == "=")
             case "s" | "skip", []:
                 self._say("skip", **this)
-            case "keep" | "split", [int(cluster)]:
+            case "keep" | "release", [int(cluster)]:
                 self._say("cluster", **this, cluster=cluster, remark=word)
+            case "split", [int(cluster), *_]:
+                how = wishes.division(rest.partition(" ")[2].strip(), self._columns())
+                self._say("cluster", **this, cluster=cluster, remark=word, **how)
+            case "rule", [_, *_]:
+                self._say("rule", **this, conditions=wishes.conditions(rest, self._columns()))
+            case "k", [int(k)]:
+                self._say("sizes", k=k)
+            case "min", [_]:
+                self._say("sizes", min_share=wishes.share(rest))
+            case "pin", _ if rest in ("", "a") or (rest == "b" and proposal.rival):
+                self._backend.pin((rest == "b" and proposal.rival) or proposal)
+                self._screen.line("This is now the result, until you type `unpin`.")
+                return False
+            case "unpin", []:
+                self._backend.unpin(self._session)
+                self._screen.line("The result is the search's own best again.")
+                return False
             case "merge", [int(cluster), int(other)]:
                 self._say("cluster", **this, cluster=cluster, remark=word, other=other)
-            case "matters" | "ignore", [_, *_]:
+            case "matters" | "ignore" | "release", [_, *_]:
                 self._say("column", column=rest, remark=word)
             case "together" | "apart", [int(first), int(second)]:
                 self._say("rows", first=first, second=second, together=word == "together")
@@ -115,11 +140,17 @@ class Sitting:
 
     def _say(self, kind: str, **fields: object) -> None:
         self._given.append(self._backend.answer(self._session, kind, **fields))
+        views.replaced(self._screen, self._given[-1])
+
+    def _columns(self) -> list[str]:
+        return self._backend.wait(self._session).columns
 
     def _tell(self, proposal: Proposal, word: str) -> None:
         screen = self._screen
         if word in ("?", "h", "help"):
             screen.table(["Type", "Meaning"], ANSWERS)
+        elif word == "orders":
+            views.orders(screen, self._backend.orders(self._session))
         elif word == "rows":
             names = [column.name for column in proposal.columns[:_ROW_COLUMNS]]
             rows = [

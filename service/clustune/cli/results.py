@@ -74,7 +74,7 @@ def export(
 ) -> None:
     """Write the clustered rows, profiles, model or session."""
     chosen = format_of(output, file_format) if what in ("rows", "profiles") else None
-    find = finding.session if what == "session" else finding.clustering
+    find = finding.result if what == "session" else finding.clustering
     found = find(client, clustering)
     with file_out(output, chosen in (None, "csv"), as_json) as file:
         match what:

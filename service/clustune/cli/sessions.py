@@ -34,7 +34,8 @@ def _report(client: Client, session: Session, as_json: bool, wait: bool = True) 
     def show(screen: Screen, shown: Session) -> None:
         views.session(screen, shown)
         if wait and shown.best and (shown.label or shown.answers):
-            views.clustering(screen, client.clustering(shown.best))
+            held = None if shown.pinned else client.orders(shown)
+            views.clustering(screen, client.clustering(shown.best), held)
         elif shown.status in ("queued", "running", "awaiting_feedback"):
             aside().line(f"Next: clustune {'watch' if shown.label else 'rate'} {shown.id}")
 

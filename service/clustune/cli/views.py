@@ -1,12 +1,13 @@
 """How each kind of answer reads in a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 lazy from datetime import datetime
 
 from clustune.cli.terminal import Screen
-lazy from clustune.schemas.clusterings import Clustering
+lazy from clustune.schemas.clusterings import Clustering, ClusteringEntry, ClusteringSummary
 lazy from clustune.schemas.datasets import Dataset, DatasetSummary
 lazy from clustune.schemas.evaluations import Evaluation, Verdict
+lazy from clustune.schemas.feedback import Feedback, Order, Orders
 lazy from clustune.schemas.refreshes import DatasetVersion, Refresh
 lazy from clustune.schemas.reuse import Candidate, ImportedSession
 lazy from clustune.schemas.sessions import Session
@@ -69,6 +70,8 @@ def session(screen: Screen, shown: Session) -> None:
     )
     if reused := shown.reused:
         screen.line(f"It starts from {reused.source_name or reused.source_id}.")
+    if shown.pinned and shown.best:
+        screen.line(_pinned(shown.best.id))
     screen.lines(shown.notes, "Note: ")
     screen.lines(filter(None, [shown.error, shown.outlook.advice if shown.outlook else None]))
 
@@ -88,28 +91,74 @@ def sessions(screen: Screen, shown: Sequence[Session]) -> None:
     )
 
 
-def clustering(screen: Screen, shown: Clustering) -> None:
+def _pinned(clustering_id: str) -> str:
+    return f"The result is pinned to clustering {clustering_id}. Answers don't change it."
+
+
+def _in_words(order: Order) -> str:
+    held = ", ".join(map(str, order.clusters))
+    return f"{order.text} (id {held})" if held else order.text
+
+
+def orders(screen: Screen, shown: Orders) -> None:
+    screen.line("Orders in force:" if shown.orders else "No order is in force.")
+    screen.lines(map(_in_words, shown.orders), "  ")
+    screen.lines(shown.unmet, "No longer in force: ")
+    if shown.pinned_id:
+        screen.line(_pinned(shown.pinned_id))
+
+
+def replaced(screen: Screen, given: Feedback) -> None:
+    ending = "In force again: " if given.undone_at else "This ends the order: "
+    screen.lines(map(_in_words, given.replaced), ending)
+
+
+def _shares(shown: ClusteringSummary, shares: Iterable[tuple[str, float]]) -> list[str]:
+    """Such as "40% income, by ratio"."""
+    return [
+        f"{share:.0%} {name}" + (f", {shape}" if (shape := shown.shapes.get(name)) else "")
+        for name, share in shares
+    ]
+
+
+def _heaviest(shares: Iterable[tuple[str, float | None]], most: int) -> list[tuple[str, float]]:
+    counting = [(name, share) for name, share in shares if share and share >= _SMALLEST_WEIGHT]
+    return sorted(counting, key=lambda pair: -pair[1])[:most]
+
+
+def clusterings(screen: Screen, shown: Sequence[ClusteringEntry]) -> None:
+    rows = []
+    for each in shown:
+        weights = "; ".join(_shares(each, _heaviest(each.weights.items(), 3)))
+        rows.append(
+            [each.id, each.dataset_version, len(each.clusters), weights, _when(each.created_at)]
+        )
+    screen.table(["Id", "Version", "Clusters", "Weights", "Created"], rows)
+
+
+def clustering(screen: Screen, shown: Clustering, held: Orders | None = None) -> None:
     screen.line(f"Clustering {shown.id}, reward {shown.reward:.3f}")
-    clusters(screen, shown)
+    clusters(screen, shown, held)
 
 
-def clusters(screen: Screen, shown: Clustering) -> None:
+def clusters(screen: Screen, shown: Clustering, held: Orders | None = None) -> None:
     """What drives it, each cluster in words, and the columns in which the clusters differ most."""
-    driving = sorted(((c.influence, c.name) for c in shown.columns if c.influence), reverse=True)
-    moved = ", ".join(f"{name} {share:.0%}" for share, name in driving[:_LISTED_WEIGHTS])
+    driving = _heaviest(((c.name, c.influence) for c in shown.columns), _LISTED_WEIGHTS)
+    moved = "; ".join(_shares(shown, driving))
     screen.line(f"Influence (rows that move when a column is shuffled): {moved or 'none'}")
-    weights = sorted(shown.weights.items(), key=lambda pair: -pair[1])
-    heavy = [pair for pair in weights[:_LISTED_WEIGHTS] if pair[1] >= _SMALLEST_WEIGHT]
-    listed = [f"{name} {weight:.0%}" for name, weight in heavy]
-    if (rest := sum(weight for _, weight in weights[len(heavy) :])) >= _SMALLEST_WEIGHT:
-        listed.append(f"{len(weights) - len(heavy):,} others {rest:.0%}")
-    screen.line(f"Weights: {', '.join(listed)}")
+    heavy = _heaviest(shown.weights.items(), _LISTED_WEIGHTS)
+    listed = _shares(shown, heavy)
+    if (rest := 1 - sum(weight for _, weight in heavy)) >= _SMALLEST_WEIGHT:
+        listed.append(f"{rest:.0%} the {len(shown.weights) - len(heavy):,} others")
+    screen.line(f"Weights: {'; '.join(listed)}")
+    locks = dict.fromkeys(held.kept if held else (), " [kept]")
+    locks |= dict.fromkeys(held.apart if held else (), " [kept apart]")
     order = sorted(range(len(shown.clusters)), key=lambda at: shown.clusters[at].id)
     ordered = [shown.clusters[at] for at in order]
     screen.line()
     screen.table(
         ["Id", "Rows", "Name", "Description"],
-        ([str(c.id), c.size, c.name, c.description] for c in ordered),
+        ([str(c.id), c.size, c.name + locks.get(c.id, ""), c.description] for c in ordered),
         whole=2,
     )
     profiled = shown.columns[:_PROFILED_COLUMNS]

@@ -5,8 +5,7 @@ from typing import Any
 from clustune.client.connection import Ref, id_of, route
 from clustune.client.sessions import SessionCalls
 from clustune.schemas.clusterings import ClusteringEntry, Proposal
-from clustune.schemas.feedback import Feedback, Orders
-from clustune.schemas.sessions import Session
+from clustune.schemas.feedback import Feedback
 
 
 class FeedbackCalls(SessionCalls):
@@ -33,18 +32,6 @@ class FeedbackCalls(SessionCalls):
         """Any kind of feedback, with the fields that `clustune.engine.answers` gives it."""
         path = route("/sessions/{}/feedback", session)
         return self._write(Feedback, path, {"kind": kind, **fields})
-
-    def orders(self, session: Ref) -> Orders:
-        """Those in force."""
-        return self._get(Orders, route("/sessions/{}/orders", session))
-
-    def pin(self, clustering: ClusteringEntry) -> Session:
-        """Make it its session's result."""
-        path = route("/sessions/{}/result", clustering.session_id)
-        return self._write(Session, path, {"clustering_id": clustering.id}, "PUT")
-
-    def unpin(self, session: Ref) -> Session:
-        return self._parse(Session, self._send("DELETE", route("/sessions/{}/result", session), {}))
 
     def feedback(self, session: Ref) -> list[Feedback]:
         """The whole log, oldest first, undone entries included."""

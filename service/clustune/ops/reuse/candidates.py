@@ -35,7 +35,8 @@ def page(
     fitting = [
         _judged(source, dataset_id, names, label)
         for source in sources
-        if not names.isdisjoint(source["columns"]) and (source["label"] or source["answers"])
+        if not names.isdisjoint(source["columns"])
+        and (source["label"] or source["answers"] or source.get("searched_id"))
     ]
     fitting.sort(key=lambda each: (each.fit, each.created_at), reverse=True)
     return Page(items=fitting[offset:][:limit], total=len(fitting), offset=offset, limit=limit)
@@ -47,6 +48,7 @@ def _of_session(session: Row) -> dict[str, Any]:
         **session._asdict(),
         **session.setup,
         "kind": "session",
+        "k": max(len(session.best_summary["ids"]), 2),
         "weights": session.best_summary["weights"],
         "evaluations": session.evaluations + session.past_evaluations,
         "answers": session.answers + reused,
@@ -77,6 +79,8 @@ def _judged(
         reasons.append(f"It learned the label {source['label']!r}.")
     if answers:
         reasons.append(f"It has {answers:,} {'answer' if answers == 1 else 'answers'}.")
+    if source.get("searched_id"):
+        reasons.append("Its pinned result is the one to build on.")
     if source["label"] != label:
         fit *= _OTHER_REWARD
         wanted = "feedback alone" if label is None else f"the label {label!r}"
