@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
+from urllib.parse import quote
 
 import orjson
 from fastapi import Response
@@ -27,14 +28,20 @@ def arrays(content: Mapping[str, object]) -> Response:
     return Response(body, media_type="application/json")
 
 
+def named(stem: str, ending: str) -> dict[str, str]:
+    """The header that makes an answer a file. The stem holds only words and hyphens."""
+    name = f"{stem}.{ending}"
+    plain = name.encode("ascii", "replace").decode().replace("?", "_")
+    exact = "" if name.isascii() else f"; filename*=UTF-8''{quote(name)}"
+    return {"Content-Disposition": f'attachment; filename="{plain}"{exact}'}
+
+
 def json_file(stem: str, content: bytes) -> Response:
-    disposition = f'attachment; filename="{stem}.json"'
-    return Response(content, 200, {"Content-Disposition": disposition}, "application/json")
+    return Response(content, 200, named(stem, "json"), "application/json")
 
 
 def attachment(download: Download) -> Response:
-    disposition = f'attachment; filename="{download.stem}.{download.format}"'
-    headers = {"Content-Disposition": disposition}
+    headers = named(download.stem, download.format)
     if download.notes:
         headers[NOTES_HEADER] = _fitted(download.notes)
     return StreamingResponse(download.content, 200, headers, MEDIA_TYPES[download.format])

@@ -76,7 +76,8 @@ def export_profiles(
 @router.get("/clusterings/{clustering_id}/model", response_model=dict[str, object])
 def download_model(service: TheService, clustering_id: str) -> Response:
     """Scaling, weights, centres and names: the file that `clustune.Model.load` reads."""
-    return json_file(f"model-{clustering_id}", models.model_file(service, clustering_id))
+    stem = exports.stem(service, clustering_id, "model")
+    return json_file(stem, models.model_file(service, clustering_id))
 
 
 @router.post("/clusterings/{clustering_id}/ranking")

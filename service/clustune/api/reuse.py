@@ -10,6 +10,7 @@ from clustune.api.params import Caller, IdempotencyKey, Paging, TheService, once
 from clustune.api.problems import documented
 from clustune.api.responses import json_file
 from clustune.errors import InvalidInputError, TooLargeError
+from clustune.ops.results import exports
 from clustune.ops.reuse import candidates, session_files
 from clustune.ops.reuse.session_format import MOST_BYTES
 from clustune.schemas.common import Page
@@ -73,7 +74,7 @@ def list_reusable(
 def export_session(service: TheService, session_id: str) -> Response:
     """What the session has learned, without its rows, as a file for POST /imports."""
     content = session_files.export(service, session_id)
-    return json_file(f"session-{session_id}", content)
+    return json_file(exports.session_stem(service, session_id, "session"), content)
 
 
 @router.post("/imports", status_code=201, openapi_extra=_DOCUMENTED)

@@ -9,6 +9,7 @@ import typer
 from clustune.cli import (
     admin,
     datasets,
+    handover,
     insights,
     judging,
     offline,
@@ -29,7 +30,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (offline, datasets, sessions, orders, results, insights, judging, sharing, admin):
+for module in (
+    offline,
+    datasets,
+    sessions,
+    orders,
+    results,
+    handover,
+    insights,
+    judging,
+    sharing,
+    admin,
+):
     app.add_typer(module.commands)
 app.add_typer(admin.token_commands, name="token")
 

@@ -86,10 +86,10 @@ def export(
                 client.export_model(found, file)
             case "session":
                 client.export_session(found, file)
-    _report_file(output, chosen or "json", as_json)
+    report_file(output, chosen or "json", as_json)
 
 
-def _report_file(output: Path | None, file_format: str, as_json: bool) -> None:
+def report_file(output: Path | None, file_format: str, as_json: bool) -> None:
     if output not in (None, STANDARD):
         written = {"path": str(output), "format": file_format}
         report(written, as_json, lambda screen, _: screen.line(f"Wrote {output}."))
@@ -132,4 +132,4 @@ def predict(
     with file_out(output, chosen == "csv", as_json) as out:
         notes = write(data, out, chosen, **reading)
     aside().lines(notes, "Note: ")
-    return _report_file(output, chosen, as_json)
+    return report_file(output, chosen, as_json)

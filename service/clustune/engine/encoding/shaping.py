@@ -162,11 +162,15 @@ def in_units(number: NumberFeature, value: float | str) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
-def threshold_words(number: NumberFeature, threshold: float, under: bool = False) -> str:
+def threshold_text(number: NumberFeature, threshold: float) -> str:
     if not number.is_date:
-        return f"{'under' if under else 'over'} {threshold:,.12g}"
-    moment = np.datetime64(int(threshold), "s").astype("M8[s]" if threshold % _DAY else "M8[D]")
-    return f"{'before' if under else 'after'} {moment}"
+        return f"{threshold + 0:,.12g}"
+    return str(np.datetime64(int(threshold), "s").astype("M8[s]" if threshold % _DAY else "M8[D]"))
+
+
+def threshold_words(number: NumberFeature, threshold: float, under: bool = False) -> str:
+    sides = ("after", "before") if number.is_date else ("over", "under")
+    return f"{sides[under]} {threshold_text(number, threshold)}"
 
 
 def shape_words(space: Space, tree: Tree) -> dict[str, str]:

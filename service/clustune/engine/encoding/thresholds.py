@@ -45,6 +45,11 @@ def roundest(shaping: Shaping, feature: int, below: float, above: float) -> Cut:
         return Cut(feature, shape.threshold)
     number = shaping.space.numbers[feature]
     low, high = number.unscale(np.array([below, above])).tolist()
+    if number.is_date and abs(high) < 1e15:
+        for period in "YMDhms":  # The start of one is what is round in a date.
+            start = np.datetime64(round(high), "s").astype(f"M8[{period}]").astype("M8[s]")
+            if below < number.scale(np.array([start], "M8[s]").astype(np.float64))[0] <= above:
+                return Cut(feature, float(start.astype(np.int64)), under=True)
     unit, middle = _DAY if number.is_date else 1, low / 2 + high / 2
     coarsest = ceil(log10(max(abs(low), abs(high), 1e-300) / unit))
     steps = (

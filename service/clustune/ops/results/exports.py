@@ -1,5 +1,7 @@
 """A clustering's rows and profiles, to browse or to download."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -13,6 +15,7 @@ from clustune.engine.log import check_cluster
 from clustune.errors import NotFoundError
 from clustune.ops.datasets import problems, storage
 from clustune.ops.results import clusterings, explanations, insights, predictions
+from clustune.ops.runtime.lookup import find_dataset, find_session
 from clustune.ops.runtime.service import Service
 from clustune.schemas.clusterings import ClusterRows
 from clustune.schemas.predictions import Classifier
@@ -22,6 +25,8 @@ from clustune.tables.write.assigned import cluster_columns, export_assigned, rea
 from clustune.tables.write.export import export_records, export_rows
 
 _PROFILE_FIELDS = {"name", "note", "size", "share", "description"}
+_ENDING = re.compile(r"(?<=.)(\.(csv|tsv|txt|arff|jsonl?|xls[xmb]?|ods|parquet|gz|zip))+$", re.I)
+_LONGEST_STEM = 50
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,25 @@ class Download:
     format: ExportFormat
     content: Iterator[bytes]
     notes: Sequence[str] = ()
+
+
+def table_name(service: Service, dataset_id: str) -> str:
+    """A dataset's name, without the ending of the file that it came from."""
+    with service.database.read() as db:
+        return _ENDING.sub("", find_dataset(db, dataset_id).name)
+
+
+def session_stem(service: Service, session_id: str, what: str) -> str:
+    """For a file's name: the words of the session's, or else of its dataset's, then `what`."""
+    with service.database.read() as db:
+        session = find_session(db, session_id)
+    name = unicodedata.normalize("NFC", session.name or table_name(service, session.dataset_id))
+    words = "".join(c if unicodedata.category(c)[0] in "LMN" or c == "_" else " " for c in name)
+    return "-".join([*words[:_LONGEST_STEM].split(), what])
+
+
+def stem(service: Service, clustering_id: str, what: str) -> str:
+    return session_stem(service, clusterings.find(service, clustering_id).session_id, what)
 
 
 def _distances(service: Service, found: Row) -> Floats32:
@@ -75,7 +99,7 @@ def rows(service: Service, clustering_id: str, file_format: ExportFormat) -> Dow
     extra = cluster_columns(ids, name_of, _distances(service, found))
     table = storage.table(service, found.version_id)
     content = export_rows(table.batches(), extra, file_format, table.info.row_count)
-    return Download(f"clusters-{found.id}", file_format, content)
+    return Download(stem(service, found.id, "clusters"), file_format, content)
 
 
 def predicted_rows(
@@ -92,7 +116,7 @@ def predicted_rows(
     ).selection.rules
     sent = read_sent(rules, upload.source, upload.filename, upload.options, storage.limits(service))
     content = export_assigned(sent, rules, upload.options, predicted, names, file_format)
-    return Download(f"assigned-{clustering_id}", file_format, content, predicted.notes)
+    return Download(stem(service, clustering_id, "assigned"), file_format, content, predicted.notes)
 
 
 def profiles(service: Service, clustering_id: str, file_format: ExportFormat) -> Download:
@@ -107,7 +131,9 @@ def profiles(service: Service, clustering_id: str, file_format: ExportFormat) ->
     for column in insights.columns(service, clustering_id).items:
         for record, cell in zip(records, [*column.clusters, column.overall], strict=True):
             record |= {f"{column.name} ({k})": v for k, v in _figures(column, cell).items()}
-    return Download(f"profiles-{clustering.id}", file_format, export_records(records, file_format))
+    return Download(
+        stem(service, clustering.id, "profiles"), file_format, export_records(records, file_format)
+    )
 
 
 def _figures(column: ColumnProfile, cell: Cell) -> dict[str, object]:

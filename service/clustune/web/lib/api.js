@@ -123,9 +123,11 @@ export const upload = (...sent) => json(send(...sent));
 
 /** A link cannot carry a token or show a refusal, so a file is fetched and then handed over. */
 async function save(response, name) {
-  const named = /filename="([^"]+)"/.exec(response.headers.get("Content-Disposition"));
+  const header = response.headers.get("Content-Disposition");
+  const named = /filename\*=UTF-8''(\S+)/.exec(header) ?? /filename="([^"]+)"/.exec(header);
+  name ??= decodeURIComponent(named?.[1] ?? "");
   const href = URL.createObjectURL(await response.blob());
-  Object.assign(document.createElement("a"), { href, download: name ?? named?.[1] ?? "" }).click();
+  Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 

@@ -1,0 +1,1 @@
+"""A few threshold rules that imitate a clustering."""

@@ -1,0 +1,1 @@
+"""A clustering as one HTML file, for people who will not open Clustune."""

@@ -1,0 +1,1 @@
+"""A clustering as one SELECT, which assigns rows where they are stored."""
