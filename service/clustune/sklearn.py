@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustune.engine.base.clustering import Clustering
-from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn
-from clustune.engine.base.options import ClustererName, Options, StrategyName
+from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn, reads_as_classes
+from clustune.engine.base.options import ClustererName, LabelKind, Options, StrategyName
 from clustune.engine.kernels.distance import distances
 from clustune.engine.kernels.points import Points
 from clustune.engine.predict.model import Model
@@ -26,7 +26,7 @@ try:
         ClusterMixin,
         TransformerMixin,
     )
-    from sklearn.utils import check_consistent_length, check_random_state
+    from sklearn.utils import check_array, check_consistent_length, check_random_state
     from sklearn.utils._param_validation import Interval, StrOptions
     from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 except ModuleNotFoundError as error:
@@ -58,8 +58,10 @@ class AdaptiveClustering(
         Evaluations: runs of the clusterer.
     strategy, clusterer, beam_width
         As for a session.
-    p : float
-        The Minkowski exponent: 1 is Manhattan and 2 Euclidean.
+    p : float, optional
+        The Minkowski exponent: 1 is Manhattan and 2 Euclidean. By default it is learned.
+    label_kind : {"classes", "number"}, optional
+        By default `y` is a number if it is numeric, unless it holds at most 12 whole numbers.
     random_state : int, RandomState or None
         An integer is the session's `seed`.
 
@@ -70,8 +72,9 @@ class AdaptiveClustering(
     weights_ : ndarray of shape (n_features_in_,)
         Non-negative, and summing to 1.
     n_clusters_ : int
+    outcome_classes_ : ndarray of str
     reward_ : float
-        With `y`, the information gain on the labelled rows.
+        With `y`, the information gain or the share of variance explained, on the labelled rows.
     """
 
     _parameter_constraints: ClassVar[dict[str, list[object]]] = {
@@ -80,7 +83,8 @@ class AdaptiveClustering(
         "strategy": [StrOptions(set(get_args(StrategyName)))],
         "clusterer": [StrOptions(set(get_args(ClustererName)))],
         "beam_width": [_COUNT, None],
-        "p": [Interval(Real, 1, None, closed="left")],
+        "p": [Interval(Real, 1, None, closed="left"), None],
+        "label_kind": [StrOptions(set(get_args(LabelKind))), None],
         "random_state": ["random_state"],
     }
 
@@ -92,7 +96,8 @@ class AdaptiveClustering(
         strategy: StrategyName = "adaptive",
         clusterer: ClustererName = "kmeans",
         beam_width: int | None = None,
-        p: float = 1.0,
+        p: float | None = None,
+        label_kind: LabelKind | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.n_clusters = n_clusters
@@ -101,6 +106,7 @@ class AdaptiveClustering(
         self.clusterer = clusterer
         self.beam_width = beam_width
         self.p = p
+        self.label_kind = label_kind
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -115,12 +121,13 @@ class AdaptiveClustering(
         else:
             columns = self._numbers(X, reset=True)
         check_consistent_length(X, y)
-        problem = Problem.define(columns, _label(y, self._names), self._options())
+        problem = Problem.define(columns, _label(y, self._names, self.label_kind), self._options())
         best = self._search(problem)
         self._model = Model.of(problem, best, classify=False)
         weights = dict(zip(problem.space.names, best.weights, strict=True))
         self.weights_ = np.array([weights.get(name, 0.0) for name in self._names])
         self.labels_, self.reward_ = best.assignments, best.reward
+        self.outcome_classes_ = np.array(problem.definition.classes, object)
         self.n_clusters_ = self._n_features_out = best.k
         return self
 
@@ -131,6 +138,16 @@ class AdaptiveClustering(
     def predict(self, X: Any) -> NDArray[np.int32]:
         points = self._encode(X)
         return self._model.assign(points)
+
+    def predict_outcome(self, X: Any) -> NDArray[np.float64]:
+        """What each row's cluster says of `y`: the expected number, or the chance of each class in
+        `outcome_classes_`."""
+        positions, model = self.predict(X), self._model
+        if not (model.values or model.probabilities):
+            raise ValueError("This estimator was fitted without y.")
+        table = np.array(model.values or [list(own.values()) for own in model.probabilities])
+        expected: NDArray[np.float64] = table[positions]
+        return expected
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """The learned distance from each row to each cluster's centre."""
@@ -207,10 +224,22 @@ def _is_mixed_frame(X: Any) -> bool:
     )
 
 
-def _label(y: Any, taken: list[str]) -> CategoryColumn | None:
+def _label(y: Any, taken: list[str], kind: LabelKind | None) -> Column | None:
     if y is None:
         return None
     values = column_or_1d(np.asarray(y, None if hasattr(y, "dtype") else object), warn=True)
+    name = "y " if "y" in taken else "y"  # No column's name ends in a space.
+    if kind != "classes" and all(isinstance(v, Real) or is_missing(v) for v in values[:1_000]):
+        numbers = np.array(
+            [np.nan if is_missing(v) else v for v in values] if values.dtype == object else values,
+            np.float64,
+        )
+        if kind == "number" or not reads_as_classes(numbers[numbers != -1]):
+            return NumberColumn(
+                name, check_array(numbers, ensure_2d=False, ensure_all_finite="allow-nan")
+            )
+    elif kind == "number":
+        raise ValueError("label_kind is 'number', and y holds other things than numbers.")
     if values.dtype == object:
         values = np.array(["nan" if is_missing(v) else str(v) for v in values])
     levels, codes = np.unique(values, return_inverse=True)
@@ -221,8 +250,6 @@ def _label(y: Any, taken: list[str]) -> CategoryColumn | None:
     if not is_class.any():
         return None
     classes = np.where(is_class, np.cumsum(is_class) - 1, -1).astype(np.int32)
-    # No column's name ends in a space.
-    name = "y " if "y" in taken else "y"
     return CategoryColumn(name, classes[codes], tuple(names[is_class].tolist()))
 
 

@@ -95,3 +95,12 @@ def test_it_fits_in_a_process_forked_after_a_fit():
 def test_a_numpy_integer_is_the_same_seed():
     plain, other = (fitted(NUMBERS, Y, random_state=seed).weights_.tolist() for seed in (7, 8))
     assert fitted(NUMBERS, Y, random_state=np.int64(7)).weights_.tolist() == plain != other
+
+
+def test_a_number_as_y_gives_a_few_segments_that_explain_it():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(600, 4))
+    y = X[:, 0] - X[:, 2] + rng.normal(0, 0.2, 600)
+    fitted = AdaptiveClustering(budget=100).fit(X[:400], y[:400])
+    assert fitted.n_clusters_ == 5
+    assert np.var(y[400:] - fitted.predict_outcome(X[400:])) < 0.2 * np.var(y)

@@ -95,3 +95,17 @@ def buried(rows=200, seed=0):
     matrix = rng.random((rows, 9)) + rng.integers(2, size=(rows, 1)) / 2
     matrix[:, 0] = 4 * wanted + rng.normal(size=rows)
     return numbers(matrix), category("y", wanted)
+
+
+def business(rows, seed=0):
+    """Skewed amounts and counts with no clusters of their own: the columns, and their values."""
+    rng = np.random.default_rng(seed)
+    values = {
+        "income": rng.lognormal(8.3, 0.8, rows).round(-1),
+        "balance": rng.lognormal(7, 1.3, rows),
+        "calls": rng.poisson(2.2, rows),
+        "age": rng.integers(18, 80, rows),
+        "rate": rng.random(rows),
+        "plan": rng.integers(3, size=rows),
+    }
+    return [(category if name == "plan" else number)(name, own) for name, own in values.items()], values

@@ -58,7 +58,7 @@ def _needs(
 def _needed(service: Service, request: Request) -> Level:
     _, _, _, *below = request.scope["route"].path.split("/")
     match request.method, below:
-        case ("GET" | "HEAD", _) | ("POST", ["predict" | "ranking"]):
+        case ("GET" | "HEAD", _) | ("POST", ["predict" | "ranking" | "segment-counts"]):
             return Level.VIEW
         case "POST", ["feedback"]:
             return Level.RATE

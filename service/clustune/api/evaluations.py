@@ -7,9 +7,10 @@ from starlette.concurrency import run_in_threadpool
 
 from clustune.api.params import Caller, OnlyOnce, Paging, TheService, TheWaiters, Wait
 from clustune.api.problems import documented
+from clustune.engine.base.findings import SegmentCounts
 from clustune.ops.heldout import evaluations, verdicts
 from clustune.schemas.common import Page
-from clustune.schemas.evaluations import Evaluation, NewEvaluation, Verdict
+from clustune.schemas.evaluations import Evaluation, NewEvaluation, SegmentCountsQuery, Verdict
 
 router = APIRouter(tags=["evaluations"])
 
@@ -76,3 +77,11 @@ async def get_verdict(
     if verdict and verdict.is_searching and wait:
         verdict = await waiters.until(verdict.id, look, lambda v: not (v and v.is_searching), wait)
     return verdict or Response(status_code=204)
+
+
+@router.post("/datasets/{dataset_id}/segment-counts")
+def get_segment_counts(
+    service: TheService, dataset_id: str, query: SegmentCountsQuery
+) -> SegmentCounts:
+    """How well each k tells a label on held-out rows, with a recommendation. It takes seconds."""
+    return evaluations.segment_counts(service, dataset_id, query)

@@ -3,7 +3,8 @@
 from typing import Unpack
 
 from clustune.client.connection import Ref, id_of, route
-from clustune.client.options import Evaluating
+from clustune.client.options import Counting, Evaluating
+from clustune.engine.base.findings import SegmentCounts
 from clustune.client.sessions import SessionCalls
 from clustune.progress import finish
 from clustune.schemas.evaluations import Evaluation, Verdict
@@ -14,6 +15,13 @@ class EvaluationCalls(SessionCalls):
         """Start a cross-validation against equal weights, and return at once."""
         wanted = {"dataset_id": id_of(dataset), "label": label, **options}
         return self._write(Evaluation, "/evaluations", wanted)
+
+    def segment_counts(
+        self, dataset: Ref, label: str, **options: Unpack[Counting]
+    ) -> SegmentCounts:
+        """How well each k tells the label on held-out rows, and which to start from."""
+        path = route("/datasets/{}/segment-counts", dataset)
+        return self._write(SegmentCounts, path, {"label": label, **options})
 
     def wait_for_evaluation(
         self, evaluation: Ref, progress: bool | None = None, timeout: float | None = None

@@ -8,12 +8,18 @@ from clustune.schemas.sessions import Metric
 from clustune.schemas.tables import Kind
 
 
-class _Problem(TypedDict, total=False):
+class Counting(TypedDict, total=False):
+    """Of `SegmentCountsQuery`."""
+
     dataset_version: int | None
-    name: str | None
-    k: int | None
     columns: Sequence[str] | None
     kinds: Mapping[str, Kind]
+    label_kind: Literal["classes", "number"] | None
+
+
+class _Problem(Counting, total=False):
+    name: str | None
+    k: int | None
     accept_loss: bool
     metric: Metric
     p: float | None

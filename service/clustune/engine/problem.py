@@ -7,13 +7,13 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import BaseModel
 
-from clustune.engine.base.arrays import Ints, Rows
+from clustune.engine.base.arrays import Floats, Ints, Rows
 from clustune.engine.base.clustering import Clustering
-from clustune.engine.base.columns import CategoryColumn, Column
+from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn
 from clustune.engine.base.options import MOST_CLUSTERS, Options
 from clustune.engine.clusterers import GRAPH_CLUSTERERS, check_clusterer, clusterer_for
 from clustune.engine.clusterers.graphs import separate_groups
-from clustune.engine.encoding.features import CategoryFeature
+from clustune.engine.encoding.features import CategoryFeature, NumberFeature
 from clustune.engine.encoding.shaping import Shaping
 from clustune.engine.encoding.space import Space
 from clustune.engine.kernels.neighbours import nearest_rows
@@ -25,8 +25,10 @@ from clustune.errors import InvalidInputError
 LABELLED_BUDGET = 1_000
 RATED_BUDGET = 20_000
 FEW_CLASSES = 10
+K_FOR_A_NUMBER = 5
+MOST_BANDS = 16
 
-KSource = Literal["given", "classes", "silhouette", "graph"]
+KSource = Literal["given", "classes", "silhouette", "graph", "number"]
 _REASONS = {
     "silhouette": "has the best silhouette",
     "graph": "is the number of groups that no near neighbours link",
@@ -46,7 +48,7 @@ class Definition(BaseModel, frozen=True):
 
 class Problem:
     def __init__(
-        self, definition: Definition, columns: Sequence[Column], label: CategoryColumn | None
+        self, definition: Definition, columns: Sequence[Column], label: Column | None
     ) -> None:
         self.definition = definition
         self.columns = columns
@@ -57,7 +59,7 @@ class Problem:
     def define(
         cls,
         columns: Sequence[Column],
-        label: CategoryColumn | None,
+        label: Column | None,
         options: Options,
         twin: Problem | None = None,
     ) -> Self:
@@ -67,7 +69,7 @@ class Problem:
             raise InvalidInputError(
                 "No column is left to cluster by. Choose at least one besides the label."
             )
-        classes = () if label is None else _classes(label)
+        classes = _classes(label)
         if lacking := [name for name in options.matters if name not in {c.name for c in columns}]:
             raise InvalidInputError(
                 f"`matters` names {lacking[0]!r}, which the session does not cluster by. Correct "
@@ -78,20 +80,30 @@ class Problem:
         check_clusterer(options, len(columns[0]), len(columns))
         space = Space.fit(columns, options.representations)
         points = twin.points if twin and twin.space == space else space.encode(columns)
-        k = options.k or len(classes) or 2
+        k = (
+            options.k
+            or len(classes)
+            or (2 if label is None else max(points.distinct_rows(K_FOR_A_NUMBER), 2))
+        )
+        k = k if options.k or classes else min(k, K_FOR_A_NUMBER)
         if (distinct := points.distinct_rows(k)) < k:
             raise InvalidInputError(
                 f"The chosen columns hold only {distinct} distinct rows, too few for {k} clusters. "
                 "Lower k or use more columns."
             )
-        k_source: KSource = "given" if options.k else "classes"
+        k_source: KSource = "given" if options.k else "classes" if classes else "number"
         notes = [
             f"{feature.name!r} has too many levels: all but the commonest "
             f"{len(feature.levels) - (None in feature.levels):,} count as one."
             for feature in space.categories
             if feature.pooled
         ]
-        if not options.k and not classes:
+        if not options.k and (len(classes) == 2 or k_source == "number"):
+            notes.append(
+                f"No k was given, so there are {k} clusters. More segments often tell more of the "
+                "label: the dataset's segment counts compare them on held-out rows."
+            )
+        if not options.k and label is None:
             k, k_source = _natural_k(points, options)
             notes.append(
                 f"No k was given, so the search starts at {k}, which {_REASONS[k_source]} under "
@@ -120,7 +132,7 @@ class Problem:
             "options": options,
             "space": Space.fit(columns, options.representations),
             "k": min(self.k, len(rows)),
-            "classes": () if label is None else _classes(label, is_whole=False),
+            "classes": _classes(label, is_whole=False),
         }
         return Problem(self.definition.model_copy(update=refitted), columns, label)
 
@@ -137,7 +149,7 @@ class Problem:
         """Otherwise the clusterer finds its own, or the answers choose."""
         options = self.options
         finds_own = options.clusterer == "split_merge" or options.threshold or options.neighbours
-        return not finds_own and self.definition.k_source in ("given", "classes")
+        return not finds_own and self.definition.k_source in ("given", "classes", "number")
 
     @property
     def by_members(self) -> bool:
@@ -155,13 +167,48 @@ class Problem:
 
     @cached_property
     def labels(self) -> Ints | None:
-        """Each row's position in `definition.classes`, or -1 if it has no label."""
+        """Each row's position in `definition.classes`, or -1 if it has no label. A number is cut
+        into k bands of equal size, which is enough to start and guide a search."""
         if self.label is None:
             return None
+        if isinstance(self.label, NumberColumn):
+            values, count = self.label.values, min(self.k, MOST_BANDS)
+            known = ~np.isnan(values)
+            cuts = np.quantile(values[known], np.arange(1, count) / count, method="lower")
+            # A cut at the greatest value would leave the top band empty, so that one moves down.
+            cuts = np.unique(np.minimum(cuts, np.nextafter(values[known].max(), -np.inf)))
+            bands = np.full(len(values), -1, np.int32)
+            bands[known] = np.unique(cuts.searchsorted(values[known]), return_inverse=True)[1]
+            return bands
         classes = self.definition.classes
         slots = CategoryFeature(name=self.label.name, levels=classes).slots(self.label)
         slots[slots == len(classes)] = -1
         return slots
+
+    @cached_property
+    def wanted(self) -> Ints | Floats:
+        """What a reward is of: the classes or, scaled so that a few extreme ones count for little,
+        the number's values."""
+        assert self.labels is not None
+        if not isinstance(self.label, NumberColumn):
+            return self.labels
+        scaled = NumberFeature.fit(self.label).scale(self.label.values).astype(np.float64)
+        return np.where(self.labels >= 0, scaled, np.nan)
+
+    @cached_property
+    def case(self) -> int:
+        """The rarer of two classes."""
+        assert self.labels is not None
+        return int(np.bincount(self.labels + 1, minlength=3)[:0:-1].argmin() ^ 1)
+
+    def with_k(self, k: int) -> Problem:
+        problem = Problem(
+            self.definition.model_copy(update={"k": k, "k_source": "given"}),
+            self.columns,
+            self.label,
+        )
+        problem.points, problem.shaping = self.points, self.shaping
+        return problem
 
     @property
     def default_budget(self) -> int:
@@ -189,7 +236,15 @@ def _own_k_note(points: Points, options: Options, k: int) -> str:
     return f"{note} Under equal weights it joins all rows: lower `{setting}`, or leave it out."
 
 
-def _classes(label: CategoryColumn, is_whole: bool = True) -> tuple[str, ...]:
+def _classes(label: Column | None, is_whole: bool = True) -> tuple[str, ...]:
+    if isinstance(label, NumberColumn):
+        values = label.values[~np.isnan(label.values)]
+        if not len(values) or (is_whole and values.min() == values.max()):
+            raise InvalidInputError(
+                f"The label {label.name!r} has fewer than two different values. Choose another."
+            )
+    if not isinstance(label, CategoryColumn):
+        return ()
     classes = tuple(level for level in CategoryFeature.fit(label).levels if level is not None)
     if len(classes) < 2:
         found = f"only one class, {classes[0]!r}" if classes else "no values"

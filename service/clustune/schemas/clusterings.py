@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from clustune.engine.base.findings import ColumnProfile, Indices, View
+from clustune.engine.base.findings import ColumnProfile, Indices, Outcome, View
 from clustune.schemas.common import Body, Name, Reply
 from clustune.schemas.explanations import (
     BorderlineRow,
@@ -57,6 +57,8 @@ class Clustering(ClusteringEntry):
     """Those that separate the clusters most come first. `/columns` has all of the table's."""
     label: ColumnProfile | None
     """The classes that each cluster holds, if the session has a label."""
+    outcome: Outcome | None = None
+    """For a label that is a number or has two classes."""
     view: View
     indices: Indices
     comparison: Comparison | None

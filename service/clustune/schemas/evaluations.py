@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from clustune.engine.base.options import StrategyName
-from clustune.schemas.common import SEARCHING, ColumnName, Count, Id, Name, Reply, Status
+from clustune.engine.base.options import LabelKind, StrategyName
+from clustune.schemas.common import SEARCHING, Body, ColumnName, Count, Id, Name, Reply, Status
 from clustune.schemas.sessions import ProblemOptions
 from clustune.schemas.tables import Kind
 
@@ -19,6 +19,8 @@ class NewEvaluation(ProblemOptions):
     """By default the latest."""
     name: Name | None = None
     label: ColumnName
+    label_kind: LabelKind | None = None
+    """By default a number column is a number, unless it holds at most 12 whole ones."""
     k: Annotated[Count, Field(ge=2)] | None = None
     """By default the number of classes."""
     columns: list[ColumnName] | None = None
@@ -30,6 +32,16 @@ class NewEvaluation(ProblemOptions):
     repeats: Annotated[int, Field(ge=1, le=20, strict=True)] = 1
     budget: Count = 1_000
     """Evaluations for each search."""
+
+
+class SegmentCountsQuery(Body):
+    """The fields are as for a session."""
+
+    label: ColumnName
+    label_kind: LabelKind | None = None
+    dataset_version: Count | None = None
+    columns: list[ColumnName] | None = None
+    kinds: dict[ColumnName, Kind] = Field(default_factory=dict)
 
 
 class Difference(Reply):
@@ -48,7 +60,8 @@ class Result(Reply):
     contender: str
     """`equal_weights` or a strategy."""
     measure: str
-    """`1nn`, `ncc`, `1nn_unrefined`, `ncc_unrefined`, `gain` or `searched_gain`."""
+    """`1nn`, `ncc`, `1nn_unrefined`, `ncc_unrefined`, `gain` or `searched_gain`. For a number,
+    `r2` and the two gains."""
     mean: float
     deviation: float
     folds: list[float]
@@ -116,6 +129,13 @@ class Finding(Reply):
     rows: int
     searches: int
     budget: int
+    auc: float | None = None
+    """On held-out rows, for two classes."""
+    r2: float | None = None
+    """On held-out rows, for a number."""
+    calibration_error: float | None = None
+    """For classes: how far the held-out rates in a cluster lie from its probabilities, beyond what
+    chance explains."""
 
 
 class Verdict(Trials):

@@ -21,6 +21,10 @@ class Prediction(Reply):
     labels: list[str] | None = None
     """From the `classifier`, so not always the main class of the row's cluster. Only where the
     session has a label."""
+    probabilities: dict[int, dict[str, float]] | None = None
+    """For a label of classes: by cluster id, the chance of each class."""
+    values: list[float] | None = None
+    """For a label that is a number: what each row's cluster leads one to expect."""
     far: list[bool]
     """The row is far from every centre, or has a number far outside its column's range."""
     unseen: dict[str, list[int]]

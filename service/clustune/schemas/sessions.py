@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from clustune.engine.base.options import (
     ClustererName,
     FixedShape,
+    LabelKind,
     MinShare,
     Representation,
     StrategyName,
@@ -84,9 +85,12 @@ class NewSession(SearchOptions):
     """By default the latest."""
     name: Name | None = None
     k: Annotated[Count, Field(ge=2)] | None = None
-    """By default the number of classes or, without a label, chosen by silhouette."""
+    """By default the number of classes, 5 for a number or, without a label, by silhouette."""
     label: ColumnName | None = None
-    """With a label the reward is information gain; without one, feedback."""
+    """With a label the reward is information gain or, for a number, the variance explained.
+    Without one it is feedback."""
+    label_kind: LabelKind | None = None
+    """By default a number column is a number, unless it holds at most 12 whole ones."""
     columns: list[ColumnName] | None = None
     """By default those that the dataset marks as `used`. The label is never one of them."""
     kinds: dict[ColumnName, Kind] = Field(default_factory=dict)
@@ -140,8 +144,9 @@ class Session(Reply):
     outlook: Outlook | None
     k: int
     k_source: str
-    """`given`, `classes` or `silhouette`."""
+    """`given`, `classes`, `number`, `silhouette` or `graph`."""
     label: str | None
+    label_kind: LabelKind | None = None
     columns: list[str]
     kinds: dict[str, Kind]
     """The columns that it reads as another kind than its dataset does."""

@@ -8,7 +8,8 @@ from typing import Any
 import pyarrow as pa
 
 from clustune.engine.base.arrays import Rows
-from clustune.engine.base.columns import CategoryColumn, Column
+from clustune.engine.base.columns import Column, NumberColumn, reads_as_classes
+from clustune.engine.base.options import LabelKind
 from clustune.errors import InvalidInputError
 from clustune.schemas.tables import (
     ColumnOptions,
@@ -83,14 +84,20 @@ class Table:
         """The rules by which `read_columns` reads new rows as `columns` gives these."""
         return [column.rule for column in self._select(names, kinds)]
 
-    def label(self, name: str) -> CategoryColumn:
-        """Any column as classes, which may be coded as numbers."""
+    def label(self, name: str, kind: LabelKind | None = "classes") -> Column:
+        """Without a `kind`, a number column is a number unless it holds a few whole ones."""
         (column,) = self._select([name], None)
-        if column.values.type == pa.float64() and column.distinct > 100:
+        is_number = column.rule.kind == "number"
+        if kind == "number" and not is_number:
             raise InvalidInputError(
-                f"Column {quoted(name)} is a measurement with {column.distinct:,} different "
-                "values. Choose a label that holds classes, or group the values first."
+                f"The label {quoted(name)} is not a number column. Change its kind, or leave "
+                "`label_kind` out."
             )
+        if is_number and kind != "classes":
+            (number,) = self.columns([name])
+            assert isinstance(number, NumberColumn)
+            if kind == "number" or not reads_as_classes(number.values):
+                return number
         return with_kind(column, "category").categories()
 
     def rows(self, offset: int = 0, limit: int | None = None) -> list[dict[str, Any]]:

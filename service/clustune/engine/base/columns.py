@@ -46,4 +46,13 @@ class CategoryColumn:
         return replace(self, codes=self.codes[rows])
 
 
+FEW_WHOLE_NUMBERS = 12
+
+
+def reads_as_classes(values: Floats) -> bool:
+    """Whether a label of numbers is only codes, such as 0 and 1."""
+    distinct = np.unique(values[~np.isnan(values)])
+    return len(distinct) <= 2 or (len(distinct) <= FEW_WHOLE_NUMBERS and not (distinct % 1).any())
+
+
 type Column = NumberColumn | CategoryColumn

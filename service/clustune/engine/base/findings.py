@@ -154,3 +154,44 @@ class ClusterCourse(Finding):
     """For a cluster that drifted, the columns that account for most of it."""
     related: list[int] = []
     """The clusters that it split into or from, or merged with."""
+
+
+class SegmentOutcome(Finding):
+    id: int
+    rows: int
+    """Those that have the label."""
+    value: float | None
+    """The rate of the case, or the number's mean."""
+    interval: tuple[float, float] | None
+    """Of 95%. It does not allow for the search having chosen the rows; the verdict does."""
+    lift: float | None
+    """`value` over that of all rows. Null for a number that can be negative."""
+    share_of_total: float | None
+    """Of all cases, or of the number's total."""
+
+
+class Outcome(Finding):
+    """A label that is a number or has two classes, cluster by cluster."""
+
+    label: str
+    case: str | None
+    """The rarer class, whose rate is given. Null for a number."""
+    overall: float
+    clusters: list[SegmentOutcome]
+    """In the order of the clustering's `clusters`."""
+
+
+class SegmentCount(Finding):
+    k: int
+    score: float
+
+
+class SegmentCounts(Finding):
+    """Short searches for each k, scored on held-out rows."""
+
+    measure: Literal["auc", "r2", "gain"]
+    rows: int
+    """Fewer than the table's if it was sampled."""
+    scores: list[SegmentCount]
+    recommended: int
+    """The smallest k that scores nearly as well as any."""

@@ -13,6 +13,7 @@ ClustererName = Literal[
 ]
 
 OrderSubject = Literal["cluster", "matters", "ignore", "k", "min_share"]
+LabelKind = Literal["classes", "number"]
 CurveKind = Literal["log", "rank"]
 ShapeKind = Literal["log", "rank", "step"]
 

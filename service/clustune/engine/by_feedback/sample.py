@@ -13,7 +13,7 @@ from clustune.engine.by_feedback.similarity import Groups, Partitions
 from clustune.engine.clusterers import GRAPH_CLUSTERERS
 from clustune.engine.kernels.distance import distances
 from clustune.engine.kernels.kmeans import cluster_means
-from clustune.engine.measures.rewards import InformationGain, Reward
+from clustune.engine.measures.rewards import Reward, label_reward
 from clustune.engine.measures.validity import LARGEST_CHOSEN_K
 from clustune.engine.measures.variances import column_variances, explaining_weights
 from clustune.engine.problem import Problem
@@ -78,7 +78,7 @@ class Sample:
         labels = self.problem.labels
         if labels is None or labels[self.rows].max() < 0:
             return None
-        return InformationGain(labels[self.rows], self.k)
+        return label_reward(self.problem.wanted[self.rows], self.k)
 
     @cached_property
     def middle(self) -> Floats32:

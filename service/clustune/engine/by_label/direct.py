@@ -14,7 +14,9 @@ import numpy as np
 from clustune.engine.base.arrays import Floats, Ints, Mask
 from clustune.engine.base.nodes import Tree, relabelled
 from clustune.engine.base.sampling import labelled_sample
+from clustune.engine.by_label.large_tables import MOST_ROWS as MOST_SEARCHED
 from clustune.engine.by_label.nearest_means import nearest_means
+from clustune.engine.by_label.segments import best_segments
 from clustune.engine.by_label.threshold_trees import grow, leaves_of
 from clustune.engine.encoding.thresholds import tree_of
 from clustune.engine.kernels.fitting import EXACTLY, fit_centres
@@ -33,12 +35,15 @@ FEWEST_IN_A_LEAF = 5
 PRICE_OF_A_CUT = 7.0
 PRICE_OF_A_COLUMN = 2.0
 PRICE_OF_A_COORDINATE = 0.5
+LUCK_OF_A_COLUMN = 6.0
+"""The degrees of freedom that a search spends on each, as measured on held-out rows."""
+FEWEST_FOR_SEGMENTS = 60
 
 
 class Rival(NamedTuple):
     tree: Tree
     price: float
-    """The reward that it may owe to chance."""
+    """The reward that it may owe to chance, less what the search's best may owe to it."""
 
 
 def direct_fits(problem: Problem, k: int, allowed: Mask) -> Iterator[Rival]:
@@ -57,6 +62,17 @@ def direct_fits(problem: Problem, k: int, allowed: Mask) -> Iterator[Rival]:
     )
     classes, entropy = int(labels.max()) + 1, total_entropy(np.bincount(labels).astype(np.float64))
     shaping, p = problem.shaping, problem.options.fitted_p
+
+    is_number = not problem.definition.classes
+    if is_number or (classes == 2 and k > 2):
+        values = problem.wanted[rows].astype(np.float64) if is_number else labels.astype(np.float64)
+        if len(rows) >= FEWEST_FOR_SEGMENTS:
+            tree, explained = best_segments(shaping, points, values, k, allowed, p == 2)
+            searched = min(len(known), MOST_SEARCHED)
+            luck = LUCK_OF_A_COLUMN * (np.count_nonzero(allowed) + k) / searched * (1 - explained)
+            if tree and explained > 0:
+                yield Rival(tree, -luck * (1 if is_number else len(rows) / 2 / entropy))
+        return
 
     if k == classes:
         few = labelled_sample(labels, CHOOSING_ROWS, rng)

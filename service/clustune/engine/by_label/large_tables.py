@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from clustune.engine.base.arrays import Ints, Rows
+from clustune.engine.base.arrays import Floats, Ints, Rows
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.sampling import labelled_sample
 from clustune.engine.base.shapes import merged
 from clustune.engine.base.threads import run_all
 from clustune.engine.clusterers import GRAPH_CLUSTERERS, clusterer_for
 from clustune.engine.kernels.points import Points
-from clustune.engine.measures.rewards import InformationGain
+from clustune.engine.measures.rewards import label_reward
 from clustune.engine.problem import Problem
 from clustune.engine.search.states import State
 
@@ -50,15 +50,19 @@ def finish_on_all_rows(problem: Problem, k: int, states: Sequence[State]) -> Clu
     rng, size = np.random.default_rng(problem.options.seed), _sample_size(problem) * GROWTH
     while 2 * size < len(problem.labels):
         rows = labelled_sample(problem.labels, size, rng)
-        ranked = _ranked(problem, k, problem.points.take(rows), problem.labels[rows], rivals)
+        ranked = _ranked(problem, k, problem.points.take(rows), problem.wanted[rows], rivals)
         rivals, size = ranked[: max(len(ranked) // 3, 1)], size * GROWTH
-    return _ranked(problem, k, problem.points, problem.labels, rivals)[0]
+    return _ranked(problem, k, problem.points, problem.wanted, rivals)[0]
 
 
 def _ranked(
-    problem: Problem, k: int, points: Points, labels: Ints, rivals: Sequence[State | Clustering]
+    problem: Problem,
+    k: int,
+    points: Points,
+    wanted: Ints | Floats,
+    rivals: Sequence[State | Clustering],
 ) -> list[Clustering]:
-    cluster, gain = clusterer_for(problem.options), InformationGain(labels, k)
+    cluster, gain = clusterer_for(problem.options), label_reward(wanted, k)
 
     def run(rival: State | Clustering) -> tuple[bool, Clustering]:
         centres, assignments, settled = cluster(

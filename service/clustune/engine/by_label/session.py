@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from clustune.engine.base.arrays import Ints, Mask, Rows
 from clustune.engine.base.clustering import Clustering
@@ -18,7 +19,7 @@ from clustune.engine.clusterers import clusterer_for
 from clustune.engine.kernels.kmeans import cluster_means
 from clustune.engine.kernels.tree import clustering_of, walk
 from clustune.engine.measures.compare import match_ids
-from clustune.engine.measures.rewards import InformationGain
+from clustune.engine.measures.rewards import label_reward
 from clustune.engine.orders.constraints import Constraints
 from clustune.engine.orders.enforcer import obeying
 from clustune.engine.problem import Problem
@@ -46,7 +47,7 @@ class LabelledSearch:
         self.search = Search(
             Task(points, problem.k, options.search_p, labels, problem.shaping),
             clusterer_for(options),
-            InformationGain(labels, problem.k),
+            label_reward(self._on_sample(problem.wanted), problem.k),
             strategy_for(options),
             options.seed,
         )
@@ -59,6 +60,8 @@ class LabelledSearch:
         """Of the clusters of `search.best`."""
         self.direct: Tree = ()
         """The direct fit that was clearly better than the search, if one was."""
+        self._to_beat = 0.0
+        """The reward from which the search's best counts as better than that."""
         self._direct_at = DIRECT_AFTER
         self._found: tuple[tuple[int, bool], Clustering] | None = None
 
@@ -76,7 +79,7 @@ class LabelledSearch:
             stop = min(budget, self._direct_at) if search.evaluations < self._direct_at else budget
             self._step(stop - search.evaluations)
             if search.evaluations == self._direct_at:
-                self.direct = self._direct_fit(constraints.allowed)
+                self.direct, self._to_beat = self._direct_fit(constraints.allowed)
             if not keep_going():
                 break
         if search.evaluations >= budget:
@@ -96,17 +99,17 @@ class LabelledSearch:
     def _best(self, finished: bool) -> Clustering:
         search, problem = self.search, self.problem
         assert search.best is not None
+        leads = bool(self.direct) and self._to_beat > search.best.reward
         first = found = self._named(search.best)
         if self.rows is not None:
             first = found = self._scored(
                 replace(found, assignments=walk(found.tree, problem.points))
             )
-            if finished and not self._direct_leads:
+            if finished and not leads:
                 grown = finish_on_all_rows(problem, search.task.k, [search.best, *search.open_list])
                 found = max(found, match_ids(found, grown), key=lambda each: each.reward)
-        if self.direct:
-            direct = self._scored(clustering_of(self.direct, problem.points))
-            found = max(found, match_ids(first, direct), key=lambda each: each.reward)
+        if leads:
+            found = match_ids(first, self._scored(clustering_of(self.direct, problem.points)))
         if self.reused and self.reused.refresh:
             anchor = self._scored(self.reused.anchor)
             found = anchor if search.evaluations == 1 or anchor.reward >= found.reward else found
@@ -129,12 +132,10 @@ class LabelledSearch:
 
     def _aim_at(self, k: int, allowed: Mask) -> None:
         search = self.search
-        labels = search.task.labels
-        assert labels is not None
         search.allowed = None if allowed.all() else allowed.astype(np.float64)
         search.task, search.reward = (
             replace(search.task, k=k),
-            InformationGain(labels, k),
+            label_reward(self._on_sample(self.problem.wanted), k),
         )
 
     def _start(self, earlier: Clustering) -> Move:
@@ -150,29 +151,19 @@ class LabelledSearch:
         largest = np.sort(np.argsort(-earlier.sizes, kind="stable")[: task.k])
         return Move(earlier.weights, centres[largest], shapes=shapes)
 
-    def _direct_fit(self, allowed: Mask) -> Tree:
+    def _direct_fit(self, allowed: Mask) -> tuple[Tree, float]:
         search, problem = self.search, self.problem
         if not isinstance(search.strategy, Adaptive) or problem.options.clusterer != "kmeans":
-            return ()
+            return (), 0.0
         assert search.best is not None
-        rivals = [*direct_fits(problem, search.task.k, allowed)]
-        worths = [self._reward_of(rival.tree) - rival.price for rival in rivals]
-        return (
-            rivals[int(np.argmax(worths))].tree
-            if max(worths, default=0) > search.best.reward
-            else ()
-        )
-
-    def _reward_of(self, tree: Tree) -> float:
-        filled, groups = np.unique(walk(tree, self._points), return_inverse=True)
-        return self.search.reward(groups.astype(np.int32), len(filled)) * (
-            len(filled) == self.search.task.k
-        )
-
-    @property
-    def _direct_leads(self) -> bool:
-        assert self.search.best is not None
-        return bool(self.direct) and self._reward_of(self.direct) > self.search.best.reward
+        best: tuple[Tree, float] = (), 0.0
+        most = search.best.reward
+        for rival in direct_fits(problem, search.task.k, allowed):
+            filled, groups = np.unique(walk(rival.tree, self._points), return_inverse=True)
+            reward = search.reward(groups.astype(np.int32), len(filled))
+            if len(filled) == search.task.k and reward - rival.price > most:
+                best, most = (rival.tree, reward - min(rival.price, 0)), reward - rival.price
+        return best
 
     def _step(self, limit: int) -> None:
         best = self.search.best
@@ -198,11 +189,10 @@ class LabelledSearch:
         )
 
     def _scored(self, clustering: Clustering) -> Clustering:
-        assert self.problem.labels is not None
-        gain = InformationGain(self.problem.labels, self.search.task.k)
+        gain = label_reward(self.problem.wanted, self.search.task.k)
         return replace(clustering, reward=gain(clustering.assignments, clustering.k))
 
-    def _on_sample(self, values: Ints) -> Ints:
+    def _on_sample(self, values: NDArray[Any]) -> NDArray[Any]:
         return values if self.rows is None else values[self.rows]
 
     def dump(self) -> dict[str, ArrayLike]:
@@ -215,14 +205,14 @@ class LabelledSearch:
             "k": search.task.k,
             "allowed": allowed > 0,
             "direct_at": self._direct_at,
+            "to_beat": self._to_beat,
         }
         return {**own, **nest("direct", dump_tree(self.direct))}  # type: ignore[dict-item]
 
     def load(self, saved: Saved) -> None:
-        """A search of format 1 makes its direct fits soon after it goes on."""
+        """A search of format 1 goes on as it began, without direct fits."""
         self.ids, self.direct = saved["ids"], load_tree(part("direct", saved))
-        self._direct_at = int(
-            saved.get("direct_at", max(self.search.evaluations + 1, DIRECT_AFTER))
-        )
+        self._direct_at = int(saved.get("direct_at", 0))
+        self._to_beat = float(saved.get("to_beat", 0))
         if "k" in saved:
             self._aim_at(int(saved["k"]), saved["allowed"])

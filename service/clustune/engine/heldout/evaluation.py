@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel
@@ -13,7 +13,7 @@ from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.options import Plan, StrategyName
 from clustune.engine.base.progress import Progress
 from clustune.engine.base.sampling import labelled_sample
-from clustune.engine.heldout.folds import Fold, Measure, stratified_folds
+from clustune.engine.heldout.folds import OF_A_NUMBER, OF_CLASSES, Fold, Measure, stratified_folds
 from clustune.engine.log import Answer
 from clustune.engine.problem import Problem
 from clustune.engine.reuse.transfer import Transfer
@@ -23,6 +23,7 @@ from clustune.errors import InvalidInputError
 Contender = Literal["equal_weights"] | StrategyName
 
 MOST_ROWS = 20_000
+FEWEST_SAMPLED = 400
 MOST_CELLS = 2_000_000
 SIGNIFICANCE = 0.10
 """Two-sided, as in the paper."""
@@ -80,12 +81,18 @@ class Report:
 class CrossValidation(ABC):
     """Trials in a fixed order, so where a slice ends never changes a result."""
 
-    def __init__(self, problem: Problem, plan: Plan, orders: Sequence[Answer] = ()) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        plan: Plan,
+        orders: Sequence[Answer] = (),
+        most_cells: int = MOST_CELLS,
+    ) -> None:
         """Every contender obeys the `orders`, which are about `problem`."""
         self._orders, self._space = orders, problem.space
         if problem.labels is None:
             raise InvalidInputError("Held-out rows are scored against a label. Name one.")
-        size = min(MOST_ROWS, MOST_CELLS // problem.points.feature_count)
+        size = min(MOST_ROWS, max(most_cells // problem.points.feature_count, FEWEST_SAMPLED))
         self.rows = labelled_sample(problem.labels, size, np.random.default_rng(plan.seed))
         self.labels = problem.labels[self.rows]
         counts = np.bincount(self.labels + 1)[1:]
@@ -202,7 +209,7 @@ class Evaluation(CrossValidation):
     def report(self) -> Report:
         """Of the folds finished so far."""
         folds = self.done // len(self.contenders)
-        measures = get_args(Measure) if folds else ()
+        measures = (OF_CLASSES if self.problem.definition.classes else OF_A_NUMBER) if folds else ()
         results = [self.result(each, measure) for each in self.contenders for measure in measures]
         return Report(len(self.rows), folds, results)
 

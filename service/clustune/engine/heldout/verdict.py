@@ -9,7 +9,7 @@ from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.options import Plan
 from clustune.engine.base.sampling import stratified_sample
 from clustune.engine.heldout.evaluation import Contender, CrossValidation, Trial
-from clustune.engine.heldout.folds import Fold
+from clustune.engine.heldout.folds import Fold, Measure
 from clustune.engine.log import Answer
 from clustune.engine.measures.overlap import jaccards
 from clustune.engine.measures.rewards import contingency
@@ -48,6 +48,9 @@ class Verdict:
     rows: int
     searches: int
     budget: int
+    auc: float | None
+    r2: float | None
+    calibration_error: float | None
 
 
 class Audit(CrossValidation):
@@ -102,6 +105,11 @@ class Audit(CrossValidation):
             f"On rows that the search never saw, the gain is {max(learned.mean, 0):.2f}, against "
             f"{max(equal.mean, 0):.2f} with equal weights and {searched:.2f} on the searched rows."
         )
+
+        def mean(measure: Measure) -> float | None:
+            scores = [trial.scores[measure] for trial in trials if measure in trial.scores]
+            return float(np.mean(scores)) if scores else None
+
         sentences = _judgement(better, ahead), figures, _steadiness(stability)
         return Verdict(
             better_than_equal_weights=better,
@@ -115,6 +123,9 @@ class Audit(CrossValidation):
             rows=len(self.rows),
             searches=len(trials),
             budget=self.plan.budget,
+            auc=mean("auc"),
+            r2=mean("r2"),
+            calibration_error=mean("calibration_error"),
         )
 
 

@@ -1,10 +1,10 @@
-"""The paper's reward: information gain about a label."""
+"""A label's reward: the paper's information gain or, for a number, the variance explained."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from clustune.engine.base.arrays import Floats, Ints
+from clustune.engine.base.arrays import Floats, Ints, Rows
 from clustune.engine.base.compiled import kernel
 
 type Reward = Callable[[Ints, int], float]
@@ -25,9 +25,34 @@ class InformationGain:
 
     def __call__(self, assignments: Ints, k: int) -> float:
         gain = gain_of_counts(contingency(assignments, k, self._labels, self._classes))
-        if self._fair_k is not None and k > self._fair_k:
-            return gain * float(np.log(self._fair_k) / np.log(k))
-        return gain
+        return gain * _fairness(k, self._fair_k)
+
+
+class VarianceExplained:
+    """The share of the values' variance that lies between the clusters. NaN is no value."""
+
+    def __init__(self, values: Floats, fair_k: int | None = None) -> None:
+        known = ~np.isnan(values)
+        self._rows: Rows | slice = slice(None) if known.all() else np.flatnonzero(known)
+        self._centred = values[known] - values[known].mean() if known.any() else values[known]
+        self._total, self._fair_k = float(np.square(self._centred).sum()), fair_k
+
+    def __call__(self, assignments: Ints, k: int) -> float:
+        groups = assignments[self._rows]
+        sums, sizes = np.bincount(groups, self._centred), np.bincount(groups)
+        between = float((sums * sums / sizes.clip(1)).sum())
+        return min(between / self._total, 1.0) * _fairness(k, self._fair_k) if self._total else 0.0
+
+
+def _fairness(k: int, fair_k: int | None) -> float:
+    return float(np.log(fair_k) / np.log(k)) if fair_k is not None and k > fair_k else 1.0
+
+
+def label_reward(label: Ints | Floats, fair_k: int | None = None) -> Reward:
+    """For classes, or for a number's values."""
+    if np.issubdtype(label.dtype, np.integer):
+        return InformationGain(label.astype(np.int32, copy=False), fair_k)
+    return VarianceExplained(label.astype(np.float64, copy=False), fair_k)
 
 
 @kernel

@@ -24,6 +24,7 @@ from clustune.engine.kernels.points import Points
 from clustune.engine.kernels.tree import walk
 from clustune.engine.predict.checks import Usual, check_rows
 from clustune.engine.predict.classifiers import majority_classes, representatives
+from clustune.engine.predict.expectations import expectations
 from clustune.engine.problem import Problem
 
 FORMAT = 2
@@ -54,6 +55,10 @@ class Prediction:
     blank: dict[str, Mask] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """This and `blank` are filled by `Model.checked`."""
+    values: Floats | None = None
+    """Expected of a label that is a number."""
+    probabilities: dict[int, dict[str, float]] | None = None
+    """By cluster id, and not by row."""
 
 
 class Centres(BaseModel, frozen=True):
@@ -112,6 +117,10 @@ class Model(Centres, frozen=True):
     radii: tuple[FiniteFloat, ...]
     classifier: Centres | None = None
     """The representatives that give a row its label."""
+    probabilities: tuple[dict[str, Weight], ...] = ()
+    """For a label of classes, each cluster's chance of each."""
+    values: tuple[FiniteFloat, ...] = ()
+    """For a label that is a number, each cluster's expected one."""
     members: Members | None = None
     usual: dict[str, Usual] = {}
     """How the training rows were spread in each of `needed`."""
@@ -121,7 +130,14 @@ class Model(Centres, frozen=True):
         """Unless `classify`, the model gives no labels and is quicker to make."""
         points, labels, p = problem.points.shaped(clustering.shapes), problem.labels, clustering.p
         extras: dict[str, Any] = {}
-        if labels is not None and classify:
+        if labels is not None and not problem.definition.classes:
+            extras["values"] = expectations(problem, clustering)[:, 0].tolist()
+        elif labels is not None:
+            chances = expectations(problem, clustering).round(6).tolist()
+            extras["probabilities"] = [
+                dict(zip(problem.definition.classes, own, strict=True)) for own in chances
+            ]
+        if labels is not None and classify and problem.definition.classes:
             names = np.array(problem.definition.classes, object)
             weights, centres, classes = representatives(points, labels, clustering, p)
             extras["classes"] = names[majority_classes(clustering, labels)].tolist()
@@ -165,6 +181,7 @@ class Model(Centres, frozen=True):
             self.fits(space)
             and shapes_fit(self.shapes, space.offsets)
             and nodes_fit(self.nodes, space.offsets, k)
+            and {len(self.values), len(self.probabilities)} <= {0, k}
             and len(self.ids) == len(self.radii) == k
             and (classifier is None or (classifier.fits(space) and classifier.classes))
             and (self.members is None or self.members.fits(space, k))
@@ -201,7 +218,17 @@ class Model(Centres, frozen=True):
             labels = self.classifier.class_array[assign(shaped, *self.classifier.arrays, self.p)]
         ids = np.array(self.ids, np.int32)[positions]
         far = self._far(points, positions, away)
-        return Prediction(ids, away, labels, far, self.space.unseen(columns, points))
+        return Prediction(
+            ids,
+            away,
+            labels,
+            far,
+            self.space.unseen(columns, points),
+            values=np.array(self.values)[positions] if self.values else None,
+            probabilities=dict(zip(self.ids, self.probabilities, strict=True))
+            if self.probabilities
+            else None,
+        )
 
     def assign(self, points: Points) -> Ints:
         """The position of each row's cluster."""

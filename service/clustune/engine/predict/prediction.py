@@ -36,8 +36,8 @@ class Predictor:
         return model.model_copy(update={"usual": usual})
 
     def predict(self, columns: Sequence[Column], classifier: Classifier = "ncc") -> Prediction:
-        """The classifier decides only the labels, so without a label it makes no difference."""
-        if classifier == "ncc" or self.problem.labels is None:
+        """The classifier decides only the labels, so without classes it makes no difference."""
+        if classifier == "ncc" or not self.problem.definition.classes:
             return self.model.predict(columns)
         known = self._neighbours.points
         most = MOST_NEIGHBOUR_TERMS // (len(known) * pair_cost(known, self.clustering.p))

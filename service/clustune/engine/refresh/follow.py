@@ -17,7 +17,7 @@ from clustune.engine.encoding.representations import Components, PolarPair
 from clustune.engine.kernels.kmeans import cluster_means, kmeans, seed_centres
 from clustune.engine.kernels.tree import clustering_of
 from clustune.engine.measures.compare import match_ids
-from clustune.engine.measures.rewards import InformationGain
+from clustune.engine.measures.rewards import label_reward
 from clustune.engine.problem import Problem
 from clustune.engine.refresh.new_groups import SEPARATE, new_centres
 from clustune.engine.refresh.version_pair import VersionPair
@@ -68,7 +68,7 @@ def follow(versions: VersionPair, k: int | None = None, first_id: int = 0) -> Cl
 def rescored(problem: Problem, found: Clustering) -> Clustering:
     if problem.labels is None:
         return found
-    gain = InformationGain(problem.labels, max(found.k, 2))
+    gain = label_reward(problem.wanted, max(found.k, 2))
     return replace(found, reward=gain(found.assignments, found.k))
 
 

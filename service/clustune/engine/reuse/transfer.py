@@ -124,10 +124,13 @@ class Transfer:
             shares = np.zeros((len(given), offsets[new + 1] - offsets[new]))
             for slot, level in enumerate(self.old.categories[old].levels):
                 if level in slot_of:
-                    shares[:, slot_of[level]] = given[:, old_offsets[old] + slot].clip(0, 1)
+                    shares[:, slot_of[level]] = given[:, old_offsets[old] + slot]
+            if source.p != 2:  # Only there does a share outside 0 to 1 mean something.
+                shares = shares.clip(0, 1)
             if space.categories[new].pooled:
                 shares[:, -2] = np.maximum(1 - shares.sum(axis=1), 0)
-            shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
+            totals = shares.sum(axis=1, keepdims=True)
+            shares /= np.where(totals > 1e-3, totals, 1)
             centres[:, offsets[new] : offsets[new + 1]] = shares
         return centres
 

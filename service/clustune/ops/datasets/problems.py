@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from clustune.engine.base.columns import CategoryColumn, Column
-from clustune.engine.base.options import Options
+from clustune.engine.base.options import LabelKind, Options
 from clustune.engine.problem import Definition, Problem
 from clustune.errors import NotFoundError
 from clustune.ops.datasets import storage
@@ -33,6 +33,7 @@ class Selection(BaseModel):
 
     columns: list[str]
     label: str | None
+    label_kind: LabelKind = "classes"
     kinds: dict[str, Kind]
     rules: list[ColumnRule] = []
 
@@ -41,10 +42,16 @@ class Selection(BaseModel):
         return self.columns if self.label is None else [*self.columns, self.label]
 
     def key(self, version_id: str) -> Hashable:
-        return version_id, tuple(self.columns), self.label, frozenset(self.kinds.items())
+        return (
+            version_id,
+            tuple(self.columns),
+            self.label,
+            self.label_kind,
+            frozenset(self.kinds.items()),
+        )
 
-    def take(self, table: Table) -> tuple[list[Column], CategoryColumn | None]:
-        label = None if self.label is None else table.label(self.label)
+    def take(self, table: Table) -> tuple[list[Column], Column | None]:
+        label = None if self.label is None else table.label(self.label, self.label_kind)
         is_large = table.row_count * len(self.columns) > _MOST_CELLS_IN_MEMORY
         return table.columns(self.columns, self.kinds, spill=is_large), label
 
@@ -89,13 +96,19 @@ def define(
     columns: Sequence[str] | None,
     label: str | None,
     kinds: dict[str, Kind],
+    label_kind: LabelKind | None = None,
 ) -> tuple[Recipe, Problem]:
     """Check a new problem. Nothing is stored."""
     stored = storage.table(service, version_id)
     if columns is None:
         columns = usual_columns(stored.info, label, kinds)
     features = [name for name in dict.fromkeys(columns) if name != label]
-    selection = Selection(columns=features, label=label, kinds=kinds)
+    if label is None or kinds.get(label) == "category":
+        label_kind = label_kind or "classes"
+    elif label_kind is None:
+        read = stored.load([label]).label(label, None)
+        label_kind = "classes" if isinstance(read, CategoryColumn) else "number"
+    selection = Selection(columns=features, label=label, label_kind=label_kind, kinds=kinds)
     # The rule for a column that is read as another kind comes only of reading it.
     if not kinds and (twin := service.twins.get(selection.key(version_id))):
         rules = {column.name: column.rule for column in stored.info.columns}
@@ -160,7 +173,11 @@ def build(service: Service, found: Recipe) -> Problem:
 
 
 def notes(problem: Problem) -> list[str]:
-    leaks = [] if problem.label is None else label_leak_notes(problem.columns, problem.label)
+    leaks = []
+    if problem.label is not None and problem.labels is not None:
+        leaks = label_leak_notes(
+            problem.columns, CategoryColumn(problem.label.name, problem.labels, ())
+        )
     return [*problem.definition.notes, *leaks]
 
 

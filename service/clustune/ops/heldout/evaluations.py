@@ -1,14 +1,16 @@
 """Starting, reading, pausing, resuming and deleting evaluations."""
 
-from clustune.engine.base.options import Plan
+from clustune.engine.base.findings import SegmentCounts
+from clustune.engine.base.options import Options, Plan
 from clustune.engine.heldout import evaluation as engine
+from clustune.engine.heldout import segment_counts as counting
 from clustune.ops.datasets import problems
 from clustune.ops.heldout import trials
 from clustune.ops.runtime.lookup import find_dataset, missing, required
 from clustune.ops.runtime.service import Once, Service, Transaction
 from clustune.ops.slices import leases
 from clustune.schemas.common import Page
-from clustune.schemas.evaluations import Evaluation, NewEvaluation
+from clustune.schemas.evaluations import Evaluation, NewEvaluation, SegmentCountsQuery
 from clustune.schemas.sessions import ProblemOptions
 from clustune.store import datasets, evaluations, jobs
 from clustune.store.database import Connection, Row
@@ -33,7 +35,13 @@ def create(
     options = problems.engine_options(wanted)
     problems.check_kinds(service, dataset.version_id, wanted)
     recipe, problem = problems.define(
-        service, dataset.version_id, options, wanted.columns, wanted.label, wanted.kinds
+        service,
+        dataset.version_id,
+        options,
+        wanted.columns,
+        wanted.label,
+        wanted.kinds,
+        wanted.label_kind,
     )
     service.check_limit("The number of clusters", problem.k, "max_k")
     job = engine.Evaluation(problem, plan)
@@ -68,6 +76,19 @@ def create(
         return _describe(db, recipe.id)
 
     return service.write_once(once, Evaluation, effect)
+
+
+def segment_counts(service: Service, dataset_id: str, wanted: SegmentCountsQuery) -> SegmentCounts:
+    with service.database.read() as db:
+        version_id = find_dataset(db, dataset_id, wanted.dataset_version).version_id
+
+    def work_out() -> SegmentCounts:
+        asked = wanted.columns, wanted.label, wanted.kinds, wanted.label_kind
+        _, problem = problems.define(service, version_id, Options(k=2), *asked)
+        return counting.segment_counts(problem, service.settings.max_k)
+
+    key = "segment counts", version_id, wanted.model_dump_json()
+    return service.results.get(key, work_out, lambda _: 0)
 
 
 def get(service: Service, evaluation_id: str) -> Evaluation:

@@ -169,7 +169,9 @@ def _defined(
     # Shapes and named columns come back with the old options, as far as they still apply.
     unchecked = {"k": k or old.definition.k, "shapes": {}, "matters": ()}
     options = old.definition.options.model_copy(update=unchecked)
-    return problems.define(service, dataset.version_id, options, columns, label, kinds)
+    return problems.define(
+        service, dataset.version_id, options, columns, label, kinds, old.selection.label_kind
+    )
 
 
 def _nothing_shared(dataset: Row, columns: list[str]) -> InvalidInputError:

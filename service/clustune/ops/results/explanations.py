@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from clustune.engine.base.findings import ColumnProfile, Indices, View
+from clustune.engine.base.findings import ColumnProfile, Indices, Outcome, View
 from clustune.engine.explain.explanation import Explanation, explain
+from clustune.engine.explain.outcomes import outcome
 from clustune.engine.explain.view import view
 from clustune.engine.measures.compare import compare
 from clustune.engine.measures.validity import validity
@@ -32,6 +33,7 @@ class _Explained:
     clusters: list[dict[str, Any]]
     columns: list[ColumnProfile]
     label: ColumnProfile | None
+    outcome: Outcome | None
     view: View
     indices: Indices
 
@@ -87,8 +89,9 @@ def _explain(service: Service, found: Row) -> _Explained:
         clusters,
         explanation.columns,
         explanation.label,
+        outcome(problem, judged),
         view(problem, judged),
-        validity(problem.points, judged, problem.labels),
+        validity(problem.points, judged, problem.labels if problem.definition.classes else None),
     )
 
 

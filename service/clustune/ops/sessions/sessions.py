@@ -44,7 +44,13 @@ def create(
     options = problems.engine_options(wanted)
     problems.check_kinds(service, dataset.version_id, wanted)
     recipe, problem = problems.define(
-        service, dataset.version_id, options, wanted.columns, wanted.label, wanted.kinds
+        service,
+        dataset.version_id,
+        options,
+        wanted.columns,
+        wanted.label,
+        wanted.kinds,
+        wanted.label_kind,
     )
     service.check_limit("The number of clusters", problem.k, "max_k")
     try:
@@ -91,6 +97,7 @@ def _setup(
         "k": definition.k,
         "k_source": definition.k_source,
         "label": wanted.label,
+        "label_kind": wanted.label and recipe.selection.label_kind,
         "columns": recipe.selection.columns,
         "kinds": recipe.selection.kinds,
         "options": settled | {"metric": wanted.metric},
@@ -126,7 +133,7 @@ def _described(service: Service, db: Connection, found: list[Row]) -> list[Sessi
     return [
         Session(
             **session._asdict(),
-            **session.setup,
+            **{"label_kind": session.setup["label"] and "classes"} | session.setup,
             pinned=session.searched_id is not None,
             best=session.best_id
             and clusterings.summarise(

@@ -26,7 +26,11 @@ _BATCH_ROWS = 20_000
 def prediction_fields(predicted: Prediction, names: Mapping[int, str]) -> dict[str, Any]:
     """The fields of the API's `Prediction`, with arrays left as they are."""
     labels = {} if predicted.labels is None else {"labels": predicted.labels.tolist()}
+    expected: dict[str, Any] = {} if predicted.values is None else {"values": predicted.values}
+    if predicted.probabilities:
+        expected["probabilities"] = {str(at): own for at, own in predicted.probabilities.items()}
     return {
+        **expected,
         "clusters": predicted.clusters,
         "distances": predicted.distances,
         **labels,
@@ -73,6 +77,7 @@ def export_assigned(
     if predicted.labels is not None:
         extra["label"] = predicted.labels
     extra["blank"] = _flags("blank", predicted.blank.values(), rows)
+    extra |= _expected(predicted)
     columns = [
         as_given(column) if file_format == "csv" else _typed(column, sent, known, options)
         for column in sent.columns
@@ -90,6 +95,21 @@ def _typed(
         if typed.rule.kind in ("number", "date"):
             return typed
     return as_given(column)
+
+
+def _expected(predicted: Prediction) -> dict[str, Any]:
+    """The expected number, or for two classes the chance of each."""
+    if predicted.values is not None:
+        return {"expected": predicted.values}
+    chances = predicted.probabilities or {}
+    if len(classes := next(iter(chances.values()), {})) != 2:
+        return {}
+    by_id = np.zeros((2, max(chances) + 1))
+    by_id[:, list(chances)] = [[own[name] for own in chances.values()] for name in classes]
+    return {
+        f"probability of {name}": own[predicted.clusters]
+        for name, own in zip(classes, by_id, strict=True)
+    }
 
 
 def _flags(name: str, masks: Iterable[Mask], rows: int) -> CategoryColumn:
