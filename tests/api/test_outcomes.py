@@ -49,7 +49,9 @@ def test_a_number_gets_segments_that_explain_it_on_new_rows(api, sold):
     table, new = sales(2_000), sales(1_000, 1)
     by_cluster = table.price.groupby(api.assignments(best["id"]))
     assert session["label_kind"] == "number"
-    assert best["reward"] == pytest.approx(r2_score(table.price, by_cluster.transform("mean")), abs=1e-4)
+    assert best["reward"] == pytest.approx(
+        r2_score(table.price, by_cluster.transform("mean")), abs=1e-4
+    )
     for segment, (_, own) in zip(best["outcome"]["clusters"], by_cluster, strict=True):
         assert segment["value"] == pytest.approx(own.mean())
         assert segment["interval"][1] - own.mean() == pytest.approx(2 * own.sem(), rel=0.1)
@@ -57,7 +59,10 @@ def test_a_number_gets_segments_that_explain_it_on_new_rows(api, sold):
         assert segment["share_of_total"] == pytest.approx(own.sum() / table.price.sum())
     values = predicted(api, best, new)["values"]
     assert r2_score(new.price, values) > 0.86
-    assert clustune.Model(api.get(f"/clusterings/{best['id']}/model").content).predict(new).values == values
+    assert (
+        clustune.Model(api.get(f"/clusterings/{best['id']}/model").content).predict(new).values
+        == values
+    )
     file = api.post(f"/clusterings/{best['id']}/predict?download=csv", json={"rows": rows(new)})
     assert pd.read_csv(io.BytesIO(file.content)).expected.tolist() == pytest.approx(values)
 
@@ -76,16 +81,23 @@ def test_a_rare_class_gets_rates_and_calibrated_probabilities(api, sold):
     assert (session["label_kind"], outcome["case"]) == ("classes", "1")
     assert 0.02 < outcome["overall"] < 0.05
     assert sum(each["share_of_total"] for each in outcome["clusters"]) == pytest.approx(1)
-    assert all(each["interval"][0] <= each["value"] + 1e-9 < each["interval"][1] for each in outcome["clusters"])
+    assert all(
+        each["interval"][0] <= each["value"] + 1e-9 < each["interval"][1]
+        for each in outcome["clusters"]
+    )
     found = predicted(api, best, new)
     chances = pd.Series([found["probabilities"][str(each)]["1"] for each in found["clusters"]])
     assert roc_auc_score(new.left, chances) > 0.83
     assert (new.left.groupby(chances).transform("mean") - chances).abs().mean() < 0.015
 
 
-@pytest.mark.parametrize(("label", "measure", "least"), [("price", "r2", 0.75), ("left", "auc", 0.75)])
+@pytest.mark.parametrize(
+    ("label", "measure", "least"), [("price", "r2", 0.75), ("left", "auc", 0.75)]
+)
 def test_the_verdict_and_the_segment_counts_score_held_out_rows(api, sold, label, measure, least):
-    counts = ok(api.post(f"/datasets/{sold}/segment-counts", json={"label": label, "columns": FEATURES}))
+    counts = ok(
+        api.post(f"/datasets/{sold}/segment-counts", json={"label": label, "columns": FEATURES})
+    )
     scores = {each["k"]: each["score"] for each in counts["scores"]}
     assert counts["measure"] == measure
     assert counts["recommended"] > 2

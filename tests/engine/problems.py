@@ -108,4 +108,6 @@ def business(rows, seed=0):
         "rate": rng.random(rows),
         "plan": rng.integers(3, size=rows),
     }
-    return [(category if name == "plan" else number)(name, own) for name, own in values.items()], values
+    return [
+        (category if name == "plan" else number)(name, own) for name, own in values.items()
+    ], values

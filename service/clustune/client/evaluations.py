@@ -4,8 +4,8 @@ from typing import Unpack
 
 from clustune.client.connection import Ref, id_of, route
 from clustune.client.options import Counting, Evaluating
-from clustune.engine.base.findings import SegmentCounts
 from clustune.client.sessions import SessionCalls
+from clustune.engine.base.findings import SegmentCounts
 from clustune.progress import finish
 from clustune.schemas.evaluations import Evaluation, Verdict
 

@@ -48,7 +48,9 @@ def test_the_first_proposal_is_built_on_the_named_columns():
 def test_a_skewed_column_gives_no_cluster_of_a_few_rows_beside_all_the_others(seed):
     rng = np.random.default_rng(seed)
     reach = rng.pareto(0.7, 400)
-    columns = [number(f"count{at}", (reach * rng.lognormal(0, 0.3, 400)).round()) for at in range(4)]
+    columns = [
+        number(f"count{at}", (reach * rng.lognormal(0, 0.3, 400)).round()) for at in range(4)
+    ]
     now = Session(columns, k=[2, 3, None][seed], seed=seed).now
     assert all(each.sizes.min() > 4 for each in (now.best, *now.proposals))
 
@@ -58,7 +60,9 @@ def test_a_recipes_tree_gives_its_groups(family):
     session = Session(COLUMNS, k=5)
     sample = Sample(session.problem, np.arange(300))
     own = family(sample, session.constraints)
-    digits = np.random.default_rng(0).integers(2**16, size=(30, own.redrawn.shape[1]), dtype=np.uint16)
+    digits = np.random.default_rng(0).integers(
+        2**16, size=(30, own.redrawn.shape[1]), dtype=np.uint16
+    )
     for row, groups in zip(digits, own.groups(digits), strict=True):
         assert np.mean(walk(own.tree(row), sample.unshaped) == groups) > 0.995
 

@@ -43,14 +43,22 @@ def test_the_search_itself_changes_shapes():
     run = Run(problem)
     progress = run.advance(99)
     assert "balance" in shape_words(problem.space, progress.best.tree)
-    assert progress.best.reward > Run(define(columns, category("y", wanted), shapes={"balance": "straight"})).advance(99).best.reward + 0.1
+    assert (
+        progress.best.reward
+        > Run(define(columns, category("y", wanted), shapes={"balance": "straight"}))
+        .advance(99)
+        .best.reward
+        + 0.1
+    )
 
 
 @pytest.mark.parametrize("strategy", ["adaptive", "paper"])
 def test_a_fixed_shape_is_kept(strategy):
     columns, values = business(1_500)
     wanted = (values["income"] > 5_000).astype(int)
-    _, shapes, _ = learned(columns[:2], wanted, strategy=strategy, shapes={"income": {"over": 4_000}})
+    _, shapes, _ = learned(
+        columns[:2], wanted, strategy=strategy, shapes={"income": {"over": 4_000}}
+    )
     assert shapes["income"] == "over 4,000 or not"
 
 

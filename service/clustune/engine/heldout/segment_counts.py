@@ -30,7 +30,9 @@ def segment_counts(problem: Problem, most_k: int) -> SegmentCounts:
         *(f.problem.points.distinct_rows(most_k) for f in folds),
     )
     wanted = KS if classes <= 2 else (classes, classes * 3 // 2, classes * 2)
-    measure: Literal["r2", "auc", "gain"] = "r2" if not classes else "auc" if classes == 2 else "gain"
+    measure: Literal["r2", "auc", "gain"] = (
+        "r2" if not classes else "auc" if classes == 2 else "gain"
+    )
     scores = {}
     for k in [each for each in wanted if each <= most] or [max(min(wanted[0], most), 2)]:
         own = []
