@@ -86,9 +86,7 @@ class RatedSearch:
         assert self._rounds is not None
         assert self._recipes is not None
         natural, said = self._rounds.kind, standing(log)
-        share = float(
-            np.interp(self._rounds.pool.plainness, tuning.PLAINNESS, tuning.NATURAL_SHARES)
-        )
+        share = self._rounds.pool.share
         prior = natural.log_prior - log_total(natural.log_prior)
         prior += Tally.of([natural], [a for a in said if not a.said.is_about_rows]).log_likelihood()
         prior += np.log(share) - tuning.NAMED_REPRIEVE * log_total(prior)
@@ -149,10 +147,15 @@ class RatedSearch:
 
 
 def _under_ids(sample: Sample, clustering: Clustering, known: list[Clustering]) -> Clustering:
-    """Ids follow the most similar known clustering: an unrelated one would shuffle them."""
+    """Ids follow the most similar known clustering: an unrelated one would shuffle them. They
+    skip no number, unless the clustering is that very one."""
     if not known:
         return clustering
     others = sample.partitions([each.assignments[sample.rows] for each in known])
-    return match_ids(
-        known[int(similarities(sample.partition_of(clustering), others).argmax())], clustering
-    )
+    nearest = known[int(similarities(sample.partition_of(clustering), others).argmax())]
+    matched = match_ids(nearest, clustering)
+    if np.array_equal(matched.ids[matched.assignments], nearest.ids[nearest.assignments]):
+        return matched
+    ids = matched.ids.copy()
+    ids[ids >= len(ids)] = np.setdiff1d(np.arange(len(ids)), ids)
+    return replace(matched, ids=ids)

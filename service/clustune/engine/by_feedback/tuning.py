@@ -2,10 +2,7 @@
 measure them. The model of how an analyst answers has its own, in `scales.py`."""
 
 # The prior over the kinds of grouping that an analyst wants
-NATURAL_SHARES = 0.12, 0.9
-"""Of natural clusters, on a table with none to be seen and on one with plain ones."""
-PLAINNESS = 0.35, 0.6
-"""The `Pool.plainness` of those two tables."""
+NATURAL_SHARE = 0.3
 RULES_SHARE = 0.45
 """Of the rest. Themes have what is left."""
 NAMED_REPRIEVE = 0.5

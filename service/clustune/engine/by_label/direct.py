@@ -36,7 +36,7 @@ PRICE_OF_A_CUT = 7.0
 PRICE_OF_A_COLUMN = 2.0
 PRICE_OF_A_COORDINATE = 0.5
 LUCK_OF_A_COLUMN = 6.0
-"""The degrees of freedom that a search spends on each, as measured on held-out rows."""
+"""The degrees of freedom that a search is taken to spend on each."""
 FEWEST_FOR_SEGMENTS = 60
 
 

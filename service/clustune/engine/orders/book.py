@@ -176,6 +176,9 @@ class _Orders:
         if min_share is not None:
             self._set(min_share=min_share)
             self._note("min_share", "", f"No cluster has under {100 * min_share:g}% of the rows")
+            if not min_share:
+                left = {key: o for key, o in self.now.orders.items() if key[0] != "min_share"}
+                self._set(orders=frozendict(left))
             if self.now.locks:
                 small = self.now.locks.sizes < self.now.fewest(len(self.problem.points))
                 self._unlock(self.now.locks.orders_of(small))

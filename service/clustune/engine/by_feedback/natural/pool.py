@@ -37,8 +37,8 @@ class Pool:
         self._mass, self._strongest, self._separation = np.empty(0), np.empty(0), np.empty(0)
         self._family = np.empty(0, np.intp)
         self.partitions = sample.partitions([])
-        self.plainness = 0.0
-        """How plainly the table has clusters of its own."""
+        self.share = tuning.NATURAL_SHARE
+        """The prior probability that natural clusters are wanted."""
 
     def __len__(self) -> int:
         return len(self._mass)
@@ -149,14 +149,12 @@ class Pool:
             "family": self._family,
             "strongest": self._strongest,
             "separation": self._separation,
-            "plainness": self.plainness,
         }
 
     def load(self, saved: Saved) -> None:
         self.partitions = from_bit_planes(saved["bit_planes"], len(self._sample))
         self._weights, self._mass, self._family = saved["weights"], saved["mass"], saved["family"]
         self._strongest, self._separation = saved["strongest"], saved["separation"]
-        self.plainness = float(saved["plainness"])
 
 
 def in_order_of_appearance(groups: Ints) -> Ints:
