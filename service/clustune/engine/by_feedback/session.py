@@ -86,7 +86,7 @@ class RatedSearch:
         assert self._rounds is not None
         assert self._recipes is not None
         natural, said = self._rounds.kind, standing(log)
-        share = self._rounds.pool.share
+        share = tuning.NATURAL_SHARE
         prior = natural.log_prior - log_total(natural.log_prior)
         prior += Tally.of([natural], [a for a in said if not a.said.is_about_rows]).log_likelihood()
         prior += np.log(share) - tuning.NAMED_REPRIEVE * log_total(prior)

@@ -161,8 +161,10 @@ class LabelledSearch:
         for rival in direct_fits(problem, search.task.k, allowed):
             filled, groups = np.unique(walk(rival.tree, self._points), return_inverse=True)
             reward = search.reward(groups.astype(np.int32), len(filled))
-            if len(filled) == search.task.k and reward - rival.price > most:
-                best, most = (rival.tree, reward - min(rival.price, 0)), reward - rival.price
+            # A fit without one error has met no noise that it could have fitted.
+            price = 0.0 if np.isclose(reward, 1) else rival.price
+            if len(filled) == search.task.k and reward - price > most:
+                best, most = (rival.tree, reward - min(price, 0)), reward - price
         return best
 
     def _step(self, limit: int) -> None:

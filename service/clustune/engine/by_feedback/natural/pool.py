@@ -37,8 +37,6 @@ class Pool:
         self._mass, self._strongest, self._separation = np.empty(0), np.empty(0), np.empty(0)
         self._family = np.empty(0, np.intp)
         self.partitions = sample.partitions([])
-        self.share = tuning.NATURAL_SHARE
-        """The prior probability that natural clusters are wanted."""
 
     def __len__(self) -> int:
         return len(self._mass)
