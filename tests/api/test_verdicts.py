@@ -23,7 +23,7 @@ def test_a_real_gain_is_confirmed_once(api, dataset_id):
     assert result["held_out_gain"] > result["equal_weights_gain"] + 0.3
     assert result["stability"] > 0.8
     assert [c["id"] for c in result["clusters"]] == [c["id"] for c in session["best"]["clusters"]]
-    assert (result["rows"], result["searches"], result["budget"]) == (120, 10, 60)
+    assert (result["rows"], result["searches"], result["budget"]) == (120, 20, 60)
     assert ok(api.post(path), 201) == verdict
     refused(api.get(f"/evaluations/{verdict['id']}"), 404)
 

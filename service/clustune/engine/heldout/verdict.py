@@ -19,6 +19,8 @@ from clustune.engine.problem import Problem
 
 FOLDS = 5
 REPEATS = 2
+FEW_ROWS = 500
+"""Below this, the repeats are doubled: they are cheap there, and a fold's gain is noisy."""
 MOST_EVALUATIONS = 1_000
 LEAST_GAIN = 0.01
 STABLE = 0.8
@@ -62,12 +64,13 @@ class Audit(CrossValidation):
         clustering: Clustering,
         evaluations: int,
         orders: Sequence[Answer] = (),
+        repeats: int | None = None,
     ) -> None:
         options, budget = problem.options, min(max(evaluations, 1), MOST_EVALUATIONS)
         plan = Plan(
             strategies=(options.strategy,),
             folds=FOLDS,
-            repeats=REPEATS,
+            repeats=repeats or REPEATS * (2 if len(problem.points) < FEW_ROWS else 1),
             budget=budget,
             seed=options.seed,
         )

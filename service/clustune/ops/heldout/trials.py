@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from clustune.engine.base.options import Plan
 from clustune.engine.heldout.evaluation import Evaluation, Record
-from clustune.engine.heldout.verdict import Audit
+from clustune.engine.heldout.verdict import REPEATS, Audit
 from clustune.engine.problem import Definition
 from clustune.errors import NotFoundError
 from clustune.ops.datasets import problems
@@ -76,9 +76,8 @@ def _built(service: Service, stored: Row) -> Evaluation | Audit:
         with service.database.read() as db:
             entries = feedback.among(db, task.get("orders", []))
         orders = list(answers.by_entry(service, task["problem_id"], entries).values())
-        return Audit(
-            problems.load(service, task["problem_id"]), judged, task["evaluations"], orders
-        )
+        problem = problems.load(service, task["problem_id"])
+        return Audit(problem, judged, task["evaluations"], orders, task.get("repeats", REPEATS))
     selection = problems.Selection.model_validate(task["selection"])
     definition = Definition.model_validate(task["definition"])
     recipe = problems.Recipe(stored.id, task["version_id"], selection, definition)

@@ -49,7 +49,12 @@ def request(
                 clustering_id=session.best_id,
                 created_by=caller,
                 setup={"total": audit.total},
-                task={"problem_id": session.problem_id, "evaluations": budget, "orders": orders},
+                task={
+                    "problem_id": session.problem_id,
+                    "evaluations": budget,
+                    "orders": orders,
+                    "repeats": audit.plan.repeats,
+                },
             )
         elif known.status == "failed":
             leases.wake(transaction, known.id, urgent=False)
