@@ -66,3 +66,31 @@ def test_appends_at_the_same_moment_lose_no_row(api):
         statuses = [response.status_code for response in pool.map(append, range(4))]
     assert {201} <= set(statuses) <= {201, 409}
     assert len(rows_of(api, dataset_id)) == 30 + 5 * statuses.count(201)
+
+
+def test_a_file_that_is_appended_twice_is_noticed_and_the_version_before_restored(api):
+    first, more = customers(30), customers(10, seed=1)
+    path = f"/datasets/{(dataset_id := api.upload(first))}"
+
+    def notes(rows):
+        return " ".join(ok(api.post(f"{path}/rows", json={"rows": rows}), 201)["notes"])
+
+    assert "already had" not in notes(more)
+    assert "rows 31 to 40, which the table already had" in notes(more)
+    assert "rows 1 to 30" in notes(first)
+
+    restored = ok(api.post(f"{path}/versions/2/restore"), 201)
+    assert (restored["version"], restored["notes"]) == (5, ["Restored from version 2."])
+    assert "Appended 10 rows." in api.read(path, version=2)["notes"]
+    for version in (1, 2, 3, 4):
+        ok(api.delete(f"{path}/versions/{version}"), 204)
+    assert rows_of(api, dataset_id) == first + more
+    refused(api.post(f"{path}/versions/2/restore"), 404)
+
+
+def test_a_version_is_downloaded(api):
+    dataset_id = api.upload(first := customers(30))
+    ok(api.post(f"/datasets/{dataset_id}/versions", json={"rows": customers(5)}), 201)
+    for file_format in ("csv", "xlsx", "parquet"):
+        file = api.get(f"/datasets/{dataset_id}/versions/1/export", params={"format": file_format})
+        assert rows_of(api, ok(api.post("/datasets", content=file.content), 201)["id"]) == first

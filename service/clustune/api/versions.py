@@ -2,18 +2,23 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter, Path, Query, Response
 
 from clustune.api import uploads
 from clustune.api.params import Caller, OnlyOnce, Paging, TheService
 from clustune.api.problems import documented
+from clustune.api.responses import FILES, attachment
 from clustune.ops.datasets import versions
 from clustune.ops.refresh import refreshes
+from clustune.ops.results import exports
 from clustune.schemas.common import Page
 from clustune.schemas.datasets import Dataset
 from clustune.schemas.refreshes import DatasetVersion, NewRefresh, Refresh
+from clustune.schemas.tables import ExportFormat
 
 router = APIRouter(tags=["versions"])
+
+Number = Annotated[int, Path(ge=1, lt=2**31)]
 
 
 @router.post(
@@ -48,12 +53,33 @@ def list_versions(service: TheService, dataset_id: str, paging: Paging) -> Page[
     return versions.page(service, dataset_id, paging.offset, paging.limit)
 
 
+@router.get(
+    "/datasets/{dataset_id}/versions/{version}/export", response_class=Response, responses=FILES
+)
+def export_version(
+    service: TheService,
+    dataset_id: str,
+    version: Number,
+    file_format: Annotated[ExportFormat, Query(alias="format")] = "csv",
+) -> Response:
+    """Its rows as they were read, streamed."""
+    return attachment(exports.version(service, dataset_id, version, file_format))
+
+
+@router.post(
+    "/datasets/{dataset_id}/versions/{version}/restore", status_code=201, responses=documented(409)
+)
+def restore_version(
+    service: TheService, dataset_id: str, version: Number, once: OnlyOnce
+) -> Dataset:
+    """A new version with that one's rows and kinds. To a refresh it is a replacement."""
+    return versions.restore(service, dataset_id, version, once)
+
+
 @router.delete(
     "/datasets/{dataset_id}/versions/{version}", status_code=204, responses=documented(409)
 )
-def delete_version(
-    service: TheService, dataset_id: str, version: Annotated[int, Path(ge=1, lt=2**31)]
-) -> None:
+def delete_version(service: TheService, dataset_id: str, version: Number) -> None:
     """Any but the latest, unless a session or an evaluation has results on it."""
     versions.delete(service, dataset_id, version)
 

@@ -77,6 +77,9 @@ def datasets(
 def versions(
     client: Server,
     dataset: DatasetRef,
+    restore: Annotated[
+        int | None, Option(metavar="N", help="First make a new version with this one's rows.")
+    ] = None,
     delete: Annotated[
         list[int] | None, Option(metavar="N", help="First delete this version. Repeatable.")
     ] = None,
@@ -84,6 +87,8 @@ def versions(
 ) -> None:
     """List a dataset's versions."""
     found = finding.dataset(client, dataset)
+    if restore is not None:
+        client.restore_version(found, restore)
     for version in delete or ():
         client.delete_version(found, version)
     report(client.versions(found), as_json, views.versions)

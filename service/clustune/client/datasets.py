@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import Any, Unpack
 
 from clustune.client.connection import Connection, Ref, route
+from clustune.files import Target, format_of
 from clustune.schemas.datasets import Dataset, DatasetSummary, Rows
 from clustune.schemas.refreshes import DatasetVersion
 from clustune.schemas.reuse import Candidate
-from clustune.schemas.tables import ColumnOptions
+from clustune.schemas.tables import ColumnOptions, ExportFormat
 from clustune.sources import Data, Reading
 
 
@@ -37,6 +38,18 @@ class DatasetCalls(Connection):
 
     def versions(self, dataset: Ref) -> list[DatasetVersion]:
         return list(self._every(DatasetVersion, route("/datasets/{}/versions", dataset)))
+
+    def export_version(
+        self, dataset: Ref, version: int, to: Target, file_format: ExportFormat | None = None
+    ) -> None:
+        """Its rows as they were read. A path's ending gives the format."""
+        path = route("/datasets/{}/versions/{}/export", dataset, str(version))
+        self._download(path, to, format=format_of(to, file_format))
+
+    def restore_version(self, dataset: Ref, version: int) -> Dataset:
+        """A new version with that one's rows."""
+        path = route("/datasets/{}/versions/{}/restore", dataset, str(version))
+        return self._write(Dataset, path, {})
 
     def delete_version(self, dataset: Ref, version: int) -> None:
         """Any but the latest, unless a session or an evaluation has results on it."""

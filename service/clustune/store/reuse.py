@@ -41,6 +41,13 @@ def find_import(db: Connection, import_id: str) -> Row | None:
     return db.execute(_IMPORTS.where(imports.c.id == import_id)).first()
 
 
+def same_import(db: Connection, summary: dict[str, Any], experience: bytes) -> Row | None:
+    """One of the caller's own that holds just the same."""
+    own = imports.c.owner.is_not_distinct_from(access.caller.get().name)
+    alike = db.execute(_IMPORTS.where(own, imports.c.experience == experience)).all()
+    return next((row for row in alike if row.summary == summary), None)
+
+
 def imported_experience(db: Connection, import_id: str) -> bytes | None:
     found = sa.select(imports.c.experience).where(imports.c.id == import_id)
     return db.scalar(found)  # type: ignore[no-any-return]

@@ -1,4 +1,4 @@
-"""A clustering's rows and profiles, to browse or to download."""
+"""A clustering's rows and profiles, and a table's versions, to browse or to download."""
 
 import re
 import unicodedata
@@ -89,6 +89,14 @@ def cluster_rows(
         service, found.version_id, shown.tolist(), distances[shown].tolist()
     )
     return ClusterRows(rows=listed, total=len(members), offset=offset, limit=limit)
+
+
+def version(service: Service, dataset_id: str, number: int, file_format: ExportFormat) -> Download:
+    with service.database.read() as db:
+        found = find_dataset(db, dataset_id, number)
+    table = storage.table(service, found.version_id)
+    content = export_rows(table.batches(), {}, file_format, table.info.row_count)
+    return Download(f"table-{dataset_id}-version-{number}", file_format, content)
 
 
 def rows(service: Service, clustering_id: str, file_format: ExportFormat) -> Download:

@@ -60,6 +60,8 @@ def add(
 
     def effect(transaction: Transaction) -> ImportedSession:
         db = transaction.db
+        if known := stored.same_import(db, summary, data):
+            return _wire(known)
         stored.add_import(db, id=import_id, created_by=caller, summary=summary, experience=data)
         return _wire(required(stored.find_import(db, import_id), "import", import_id))
 
