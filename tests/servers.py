@@ -36,13 +36,17 @@ def eventually(look, seconds=60, pause=0.02):
 
 
 def program(name):
-    """A program's path. Without it the test is skipped, except in CI, where it fails."""
+    """A program's path."""
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
     path = os.pathsep.join([*os.get_exec_path(), "/usr/sbin"])
     if found := (str(debian[-1]) if debian else shutil.which(name, path=path)):
         return found
-    refuse = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-    return refuse(f"{name} is not installed (.ci/run names Debian's packages)")
+    return lacking(f"{name} is not installed (.ci/run names Debian's packages)")
+
+
+def lacking(reason):
+    """Skips the test, except in CI, where it fails."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 
 
 def environment(**settings):

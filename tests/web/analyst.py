@@ -109,6 +109,17 @@ class Analyst:
         self.page.get_by_label("A label column").check()
         self.field("Label").select_option(name)
 
+    def sign_in(self, token):
+        self.field("Token").fill(token)
+        self.button("Sign in").click()
+        expect(self.button("Sign out")).to_be_visible()
+        assert {reply.status for reply in self.refusals} <= {401}
+        self.refusals.clear()
+
+    def click(self, *buttons):
+        for name in buttons:
+            self.button(name).click()
+
     def proposal(self):
         """The id of the clustering that waits for an answer."""
         expect(self.page.locator(".stage:not([aria-busy]) .board")).to_be_visible()
@@ -124,8 +135,7 @@ class Analyst:
     def download(self, *buttons):
         """The path of the file that pressing these buttons saves."""
         with self.page.expect_download() as saved:
-            for name in buttons:
-                self.button(name).click()
+            self.click(*buttons)
         return saved.value.path()
 
     def refusal(self, near):
@@ -133,5 +143,7 @@ class Analyst:
         alert = near.get_by_role("alert")
         expect(alert).to_be_visible()
         detail = self.refusals.pop().json()["detail"]
-        expect(alert).to_have_text(detail.replace("`", ""))
+        # The page calls an option by its control's name, and leaves out advice for programs.
+        for piece in re.sub(r"(?<=\. )[^.]*(GET|POST) /.*", "", detail).split("`")[::2]:
+            expect(alert).to_contain_text(piece)
         return detail

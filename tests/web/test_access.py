@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from clustune.ops.runtime import tokens
 from tests.calls import customers
-from tests.web.analyst import as_file
+from tests.web.analyst import Analyst, as_file
 
 MARKUP = ["<img src=x onerror=alert(1)>", "<script>alert(1)</script>", '"><marquee>&amp;']
 FOREIGN = "main img, main script, marquee"
@@ -31,11 +31,46 @@ def test_a_token_is_asked_for_kept_and_asked_for_again_once_revoked(analyst, api
     analyst.refusals.clear()
 
 
+def test_signing_out_leaves_nothing_in_any_tab(analyst, api, store):
+    path = f"/datasets/{api.upload()}"
+    first, second = (tokens.create(store, name, is_admin=True) for name in ("first", "second"))
+    other = Analyst(analyst.page.context, analyst.url)
+    for tab in (analyst, other):
+        tab.open(path)
+    analyst.field("Token").fill(first)
+    analyst.field("Remember it on this device").check()
+    analyst.sign_in(first)
+    for tab in (analyst, other):
+        expect(tab.page.get_by_role("banner")).to_contain_text("first")
+        tab.field("Session name").fill("Redundancies")
+
+    analyst.button("Sign out").click()
+    for tab in (analyst, other):
+        tab.is_at("Sign in")
+        assert tab.page.evaluate("sessionStorage.length") == 0
+    analyst.sign_in(second)
+    analyst.field("Session name").fill("Bonuses")
+
+    tokens.revoke(store, "second")
+    analyst.page.reload()
+    analyst.sign_in(first)
+    expect(analyst.field("Session name")).to_have_value("")
+
+
+def test_a_fault_of_the_page_is_not_shown_in_a_programmers_words(analyst):
+    analyst.page.route("**/imports?*", lambda route: route.fulfill(json={}))
+    analyst.open()
+    analyst.sees("Something went wrong in this page")
+    assert "TypeError" in analyst.faults.pop()
+
+
 def test_an_address_that_leads_nowhere_says_so(analyst):
     analyst.open("/nothing")
     analyst.sees("No such page")
     analyst.open("/sessions/gone/result")
-    analyst.sees(analyst.refusals.pop().json()["detail"])
+    said, _, for_programs = analyst.refusals.pop().json()["detail"].partition(" GET ")
+    analyst.sees(said)
+    expect(analyst.page.get_by_role("main")).not_to_contain_text(for_programs)
 
 
 def test_markup_in_names_and_cells_stays_text_in_every_view(analyst):
@@ -66,7 +101,7 @@ def test_markup_in_names_and_cells_stays_text_in_every_view(analyst):
     analyst.turn_to("Rate")
     analyst.button(image).first.click()
     analyst.button("This column matters").click()
-    shows(f"Noted: {image} matters")
+    shows(f"Done: {image} matters")
     for tab in ("Search", "History", "Data", "Assign"):
         analyst.turn_to(tab)
         shows(image if tab != "Search" else quote)

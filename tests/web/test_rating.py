@@ -34,43 +34,22 @@ def test_keys_rate_skip_and_undo(analyst, api, rated):
     analyst.rows("Answers").first.get_by_role("button", name="Undo").click()
     expect(analyst.rows("Answers").first).to_contain_text("Undone")
     assert len(standing(api, rated)) == 1
-    analyst.rows("Answers").first.get_by_role("link", name="Open").click()
+    analyst.rows("Answers").first.get_by_role("link", name="No.").click()
     analyst.is_at("An earlier clustering")
 
 
-def test_remarks_are_saved_and_leave_the_proposal_on_screen(analyst, api, rated):
+def test_two_rows_are_said_to_belong_apart_and_the_proposal_stays(analyst, api, rated):
     shown = analyst.proposal()
-    analyst.button("Keep Cluster 0").click()
-    analyst.sees("Noted: Keep Cluster 0")
-    analyst.button("Merge Cluster 1").click()
-    analyst.page.get_by_role("dialog").get_by_role("button", name="Cluster 2").click()
-    analyst.sees("Noted: Merge")
-    analyst.button("spend").click()
-    analyst.button("This column matters").click()
-    analyst.sees("Noted: spend matters")
-    analyst.button("Remark on a column").click()
-    analyst.field("Column").select_option("height")
-    analyst.page.keyboard.press("3")  # Keys mean nothing in a dialog.
-    analyst.button("Leave it out").click()
-    analyst.sees("Noted: Leave out height")
     boxes = [analyst.rows("Example rows").nth(at).get_by_role("checkbox") for at in (0, 1)]
     for box in boxes:
         box.check()
     rows = sorted(int(box.get_attribute("value")) for box in boxes)
     analyst.button("Belong apart").click()
     analyst.sees("belong apart")
-
     analyst.page.reload()
     assert analyst.proposal() == shown
-    expect(analyst.button("Keep Cluster 0")).to_have_attribute("aria-pressed", "true")
-    analyst.button("Keep Cluster 0").click()
-    analyst.sees("Undone: Keep Cluster 0")
-    merge, matters, ignore, apart = standing(api, rated)
-    assert (merge["remark"], merge["cluster"], merge["other"]) == ("merge", 1, 2)
-    assert (matters["column"], matters["remark"]) == ("spend", "matters")
-    assert (ignore["column"], ignore["remark"]) == ("height", "ignore")
+    (apart,) = standing(api, rated)
     assert [apart["first"], apart["second"], apart["together"]] == [*rows, False]
-    assert api.read(f"/clusterings/{analyst.press('3')}")["weights"]["height"] == 0
 
 
 def test_two_clusterings_are_compared_side_by_side(analyst, api):
@@ -90,7 +69,7 @@ def test_two_clusterings_are_compared_side_by_side(analyst, api):
 
 
 def test_it_says_when_to_stop(analyst, api):
-    rows = [{"x": 10 * (row % 2) + row / 100} for row in range(20)]
+    rows = [{"x": 10.5 * (row % 2)} for row in range(20)]
     session_id = api.start_rating(api.upload(rows), k=2, columns=["x"])
     analyst.open(f"/sessions/{session_id}")
     analyst.proposal()

@@ -61,6 +61,9 @@ def test_a_new_file_is_assigned(analyst, api):
     expect(analyst.rows("New rows by cluster").locator("td:nth-child(2)")).to_have_text(counts)
     saved = csv_rows(analyst.download("Download", "CSV"))
     assert [int(row["cluster"]) for row in saved] == expected["clusters"]
+    analyst.page.reload()
+    expect(analyst.rows("New rows by cluster").locator("td:nth-child(2)")).to_have_text(counts)
+    expect(analyst.card("30 rows assigned")).to_contain_text("By the session’s best clustering")
 
 
 def test_columns_rows_and_stability_are_explained(analyst, api):

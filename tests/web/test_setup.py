@@ -74,7 +74,6 @@ def test_overrides_survive_a_reload_and_a_refusal_and_reach_the_session(analyst,
 def test_a_scale_is_offered_as_ordered(analyst, api):
     steps = ["Disagree", "Neutral", "Agree"]
     analyst.upload(as_file([{"spend": at * 1.5, "q": steps[at % 3]} for at in range(60)]))
-    analyst.page.get_by_text("Advanced options").click()
     analyst.button("Treat q as ordered").click()
     analyst.button("Start").click()
     analyst.proposal()
@@ -92,3 +91,43 @@ def test_a_kind_that_loses_values_is_asked_about(analyst, api):
     analyst.button("Start without them").click()
     analyst.sees("Rate this clustering")
     assert api.read(f"/sessions/{analyst.id_in_address}")["kinds"] == {"x": "number"}
+
+
+def test_columns_are_named_shapes_fixed_and_a_least_share_set(analyst, api):
+    analyst.upload(as_file(customers()))
+    for name in ("spend", "height", "age"):
+        analyst.field("Columns that you care about").select_option(name)
+    analyst.field("height").uncheck()
+    analyst.field("How spend counts").select_option("By ratio")
+    analyst.field("How age counts").select_option("Over a threshold or not")
+    analyst.field("Threshold of age").fill("40")
+    analyst.page.get_by_text("Advanced options").click()
+    analyst.field("Smallest cluster (%)").fill("30")
+    analyst.field("Number of clusters").fill("4")
+    analyst.page.reload()
+    analyst.button("Start").click()
+    analyst.refusal(analyst.card("New session"))
+    analyst.sees("“Smallest cluster (%)”")
+    analyst.field("Number of clusters").fill("2")
+    analyst.button("Start").click()
+    analyst.proposal()
+
+    options = api.read(f"/sessions/{analyst.id_in_address}")["options"]
+    assert (options["matters"], options["min_share"]) == (["spend", "age"], 0.3)
+    assert options["shapes"] == {"spend": "log", "age": {"over": 40}}
+    expect(analyst.page.get_by_role("columnheader", name="spend")).to_contain_text(["by ratio"])
+    analyst.turn_to("Result")
+    expect(analyst.card("Influence")).to_contain_text("age, over 40 or not")
+    expect(analyst.card("Every column")).to_contain_text("spend, by ratio")
+
+
+def test_a_chosen_kind_and_use_all_tick_every_column(analyst):
+    rows = [row | {"id": at, "note": f"Seen on visit {at}"} for at, row in enumerate(customers())]
+    analyst.upload(as_file(rows))
+    analyst.sees("6 of 8 count")
+    analyst.field("Kind of note").select_option("category")
+    expect(analyst.field("note")).to_be_checked()
+    analyst.button("Reset").click()
+    analyst.sees("6 of 8 count")
+    analyst.button("Use all").click()
+    analyst.sees("8 of 8 count")

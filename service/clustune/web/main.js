@@ -3,10 +3,10 @@
 
 import { onUnauthorized } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
-import { sentence } from "./lib/problems.js";
 import { startRouter } from "./lib/router.js";
 import { server } from "./lib/server.js";
 import { themeButton } from "./lib/theme.js";
+import { explained } from "./lib/words.js";
 import { empty } from "./parts/blocks.js";
 import { assignView } from "./views/assign.js";
 import { checksView } from "./views/checks.js";
@@ -61,8 +61,8 @@ async function show(view, route) {
     await server.connect();
     shown = view ? await view(route) : deadEnd("No such page", "Check the address.", route);
   } catch (error) {
-    if (!route.signal.aborted && !error.status) console.error(error);
-    shown = deadEnd("This page cannot be shown", sentence(error.message), route);
+    if (route.signal.aborted) return;
+    shown = deadEnd("This page cannot be shown", explained(error), route);
   }
   if (!route.signal.aborted) present(shown);
 }
@@ -73,6 +73,7 @@ onUnauthorized(() => {
   server.forget();
   present(tokenView(router.reload));
 });
+server.compiled(() => (part("compiling").hidden = false)).then(() => part("compiling").remove());
 part("skip").addEventListener("click", () => part("view").focus());
 // A file dropped beside its target would replace the page.
 for (const type of ["dragover", "drop"]) {

@@ -62,6 +62,7 @@ const json = async (response) => parse(await (await response).text());
 
 export const get = (path, query, signal) => json(request("GET", path, { query, signal }));
 export const patch = (path, body) => json(request("PATCH", path, { body }));
+export const put = (path, body) => json(request("PUT", path, { body }));
 export const remove = (path, query) => json(request("DELETE", path, { query }));
 export const tryToken = (secret) => request("GET", "/server", { secret });
 
@@ -77,18 +78,22 @@ export const randomText = (bytes) =>
 /** By path, the last post, if its reply was lost. */
 const unanswered = new Map();
 
-/** A repeat of a post whose reply was lost carries the same key, and so has no second effect. */
-export async function post(path, body) {
-  const [text, last] = [JSON.stringify(body), unanswered.get(path)];
+/** A repeat of a post whose reply was lost carries the same key, and so has no second effect.
+ * `text` tells a repeat from another post. */
+async function once(path, text, sendWith) {
+  const last = unanswered.get(path);
   const key = last && last.text === text ? last.key : randomText(16);
   unanswered.delete(path);
   try {
-    return await json(request("POST", path, { body, key }));
+    return await json(sendWith(key));
   } catch (error) {
     if (inDoubt(error)) unanswered.set(path, { text, key });
     throw error;
   }
 }
+
+export const post = (path, body) =>
+  once(path, JSON.stringify(body), (key) => request("POST", path, { body, key }));
 
 /** Every item of a paged list. */
 export async function getAll(path, query) {
@@ -101,11 +106,12 @@ export async function getAll(path, query) {
 }
 
 /** Posts a file or a form, and resolves to the response. Only XMLHttpRequest reports progress. */
-async function send(path, body, { query, signal, onProgress } = {}) {
+async function send(path, body, { query, signal, onProgress, key } = {}) {
   const response = await new Promise((resolve, reject) => {
     const xhr = Object.assign(new XMLHttpRequest(), { responseType: "blob" });
     xhr.open("POST", address(path, query));
     for (const header of Object.entries(credentials())) xhr.setRequestHeader(...header);
+    if (key) xhr.setRequestHeader("Idempotency-Key", key);
     xhr.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
     xhr.onload = () => {
       const headers = { "Content-Disposition": xhr.getResponseHeader("Content-Disposition") ?? "" };
@@ -119,7 +125,11 @@ async function send(path, body, { query, signal, onProgress } = {}) {
   return checked(response);
 }
 
-export const upload = (...sent) => json(send(...sent));
+export function upload(path, form, options) {
+  const { name, size, lastModified } = form.get("file");
+  const text = JSON.stringify([name, size, lastModified, form.get("options")]);
+  return once(path, text, (key) => send(path, form, { ...options, key }));
+}
 
 /** A link cannot carry a token or show a refusal, so a file is fetched and then handed over. */
 async function save(response, name) {

@@ -29,6 +29,11 @@ export const finePercent = (share) =>
     ? `${fixed(100 * share, 1)}%`
     : percent(share).replace("<1", "<0.1");
 
+/** Such as "income, by ratio". `shapes` are a clustering's. */
+export const shapeOfColumn = (name, shapes) => Object.hasOwn(shapes, name) && shapes[name];
+export const shaped = (name, shapes) =>
+  [name, shapeOfColumn(name, shapes)].filter(Boolean).join(", ");
+
 /** Rows count from 0 in the API and from 1 for people. */
 export const rowNumber = (row) => whole(row + 1);
 

@@ -15,7 +15,7 @@ export function float(anchor, element) {
   const below = at.bottom + GAP + height < innerHeight;
   restyle(element, {
     top: `${below ? at.bottom + GAP : Math.max(GAP, at.top - GAP - height)}px`,
-    left: `${Math.max(GAP, Math.min(at.left, innerWidth - width - GAP))}px`,
+    left: `clamp(${GAP}px, ${at.left}px, 100% - ${width + GAP}px)`,
   });
   return element;
 }

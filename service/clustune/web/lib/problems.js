@@ -2,10 +2,7 @@
 
 import { fill, h } from "./dom.js";
 import { float } from "./popovers.js";
-
-/** One of the API's sentences, in which backticks mark the name of an option. */
-export const sentence = (text) =>
-  text.split(/`([^`]+)`/).map((piece, at) => (at % 2 ? h("code", piece) : piece));
+import { explained } from "./words.js";
 
 export const errorSlot = () => h("p.error", { role: "alert" });
 
@@ -20,9 +17,8 @@ export async function attempt(control, work, slot) {
     await work();
   } catch (error) {
     if (error.name === "AbortError") return;
-    if (error.status == null) console.error(error);
-    const shown = fill(slot ?? errorSlot(), sentence(error.message));
-    if (!slot && control.isConnected) float(control, shown);
+    const shown = fill(slot ?? errorSlot(), explained(error));
+    if (!slot) float(control.isConnected ? control : document.querySelector(".top"), shown);
   } finally {
     control.ariaBusy = null;
   }

@@ -3,7 +3,8 @@
 import { fill, h, uniqueId } from "../lib/dom.js";
 import { percent, whole } from "../lib/format.js";
 import { openDialog } from "../lib/popovers.js";
-import { actionButton, errorSlot, sentence } from "../lib/problems.js";
+import { actionButton, errorSlot } from "../lib/problems.js";
+import { explained, sentence } from "../lib/words.js";
 
 /** A titled section. `flush` lets a table reach its edges. */
 export function card({ title, hint, tools, flush, kind }, ...body) {
@@ -27,10 +28,7 @@ export function later(selector, meanwhile, make) {
   const element = h(selector, h("span.hint", meanwhile));
   make().then(
     (content) => fill(element, content),
-    (error) => {
-      if (error.status == null) console.error(error);
-      fill(element, h("span.hint", sentence(error.message)));
-    },
+    (error) => fill(element, h("span.hint", explained(error))),
   );
   return element;
 }
@@ -113,17 +111,15 @@ export function pager(turn) {
   return element;
 }
 
+export const confirmDelete = (what, consequence, work) =>
+  openDialog(`Delete ${what}?`, (close) => {
+    const slot = errorSlot();
+    const confirm = actionButton("button.danger", "Delete", () => work().then(close), slot);
+    const cancel = h("button", { onclick: close }, "Cancel");
+    return [h("p", `${consequence} This cannot be undone.`), slot, h("div.tools", cancel, confirm)];
+  });
+
 export function deleteButton(what, consequence, work) {
-  const ask = () =>
-    openDialog(`Delete ${what}?`, (close) => {
-      const slot = errorSlot();
-      const confirm = actionButton("button.danger", "Delete", () => work().then(close), slot);
-      const cancel = h("button", { onclick: close }, "Cancel");
-      return [
-        h("p", `${consequence} This cannot be undone.`),
-        slot,
-        h("div.tools", cancel, confirm),
-      ];
-    });
-  return h("button.small.quiet", { onclick: ask, "aria-label": `Delete ${what}` }, "Delete");
+  const onclick = () => confirmDelete(what, consequence, work);
+  return h("button.small.quiet", { onclick, "aria-label": `Delete ${what}` }, "Delete");
 }

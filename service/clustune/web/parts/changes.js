@@ -1,7 +1,7 @@
 // What differs between a clustering and the one it was compared with.
 
 import { h, shortened } from "../lib/dom.js";
-import { counted, percent, whole } from "../lib/format.js";
+import { counted, percent, shaped, whole } from "../lib/format.js";
 import { later } from "./blocks.js";
 import { influenceOf } from "./influence.js";
 import { clusterName, clusterOf } from "./marks.js";
@@ -12,7 +12,7 @@ const NOTICEABLE = 0.03;
 const arrow = () => [h("span.hint", { "aria-hidden": true }, "→"), h("span.unseen", " to ")];
 
 /** Of the columns that `clustering` profiles, which has their influence at hand. */
-async function influenceChanges({ columns }, against) {
+async function influenceChanges({ columns, shapes }, against) {
   const before = new Map(await influenceOf(against));
   const lines = columns
     .map(({ name, influence }) => ({ name, was: before.get(name) ?? 0, now: influence }))
@@ -22,7 +22,7 @@ async function influenceChanges({ columns }, against) {
     .map(({ name, was, now }) =>
       h(
         "li",
-        shortened("span.clip", name, 24),
+        shortened("span.clip", shaped(name, shapes), 32),
         h("span.number", "influence ", percent(was), " ", arrow(), " ", h("b", percent(now))),
       ),
     );

@@ -5,6 +5,7 @@ import { fill, h, shortened } from "../lib/dom.js";
 import { figure, finePercent, percent, whole } from "../lib/format.js";
 import { card, heads, later, pager, table } from "./blocks.js";
 import { select } from "./fields.js";
+import { shapeNote } from "./influence.js";
 import { clusterName } from "./marks.js";
 import { details, levelName } from "./profiles.js";
 
@@ -45,7 +46,7 @@ export function columnsCard(clustering) {
     const shares = [...clustering.clusters.map(({ share }) => share), 1];
     const rows = columns.map((column) =>
       row(
-        shortened("span", column.name, 30),
+        [shortened("span", column.name, 30), shapeNote(column.name, clustering.shapes)],
         role(column),
         [...column.clusters, column.overall].map((cell) =>
           h("td.number", { title: details(cell) }, spell(cell)),
@@ -73,5 +74,11 @@ export function columnsCard(clustering) {
 
   const hint = "Also those that the clusters were not made from";
   const about = { title: "Every column", hint, tools: [choice, pages], flush: true };
-  return Object.assign(card(about, later("div", null, () => turn(0))), { redraw: show });
+  return Object.assign(
+    card(
+      about,
+      later("div", null, () => turn(0)),
+    ),
+    { redraw: show },
+  );
 }

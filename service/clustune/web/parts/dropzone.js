@@ -2,12 +2,14 @@
 
 import { fill, h } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
-import { attempt, errorSlot, sentence } from "../lib/problems.js";
+import { attempt, errorSlot } from "../lib/problems.js";
+import { LABELS, sentence } from "../lib/words.js";
 import { meter } from "./blocks.js";
-import { field, filledIn, folded, numberInput } from "./fields.js";
+import { field, filledIn, folded, numberInput, select } from "./fields.js";
 
 const KEEP_OR_DROP = { drop: "Leave it out", keep: "Keep it as data" };
 const CHOICES = {
+  format: { csv: "CSV or TSV", xlsx: "Excel", parquet: "Parquet", json: "JSON", arff: "ARFF" },
   decimal: { ".": "Point: 1,234.5", ",": "Comma: 1.234,5" },
   date_order: { day_first: "Day first", month_first: "Month first", year_first: "Year first" },
   header_row: { 0: "There is no header" },
@@ -25,20 +27,23 @@ const choiceText = (option, choice) =>
   OTHERWISE[option]?.(choice) ??
   choice;
 
-const readingOptions = () =>
-  folded(
+function readingOptions() {
+  const text = (name, placeholder) => field(LABELS[name], h("input", { name, placeholder }));
+  const rows = (name) => field(LABELS[name], numberInput(name, { min: 0, placeholder: "Found" }));
+  const choice = (name) =>
+    field(LABELS[name], select({ name }, [["", "Found"], ...Object.entries(CHOICES[name])]));
+  return folded(
     "Reading options",
     h(
       "div.fields",
-      field("Sheet", h("input", { name: "sheet" })),
-      field("Header row", numberInput("header_row", { min: 0, placeholder: "Found" })),
-      field("Separator", h("input", { name: "delimiter", placeholder: "Found" })),
-      field("Encoding", h("input", { name: "encoding", placeholder: "UTF-8" })),
-      field("Also missing", h("input", { name: "missing", placeholder: "-999; none" })),
+      [choice("format"), text("sheet"), text("delimiter", "Found"), text("encoding", "UTF-8")],
+      [choice("decimal"), choice("date_order"), text("missing", "-999; none")],
+      [rows("header_row"), choice("units_row"), choice("totals_row"), rows("footer_rows")],
     ),
   );
+}
 
-/** `send(form, onProgress)` posts the form; it is called again with each choice made. */
+/** `send(form, {onProgress, signal})` posts the form; it is called again with each choice made. */
 export function dropzone(title, send, extra) {
   const [status, slot, options] = [
     h("div.stack", { role: "status" }),
@@ -59,13 +64,17 @@ export function dropzone(title, send, extra) {
     const form = new FormData();
     form.set("options", JSON.stringify({ ...given, missing: spellings }));
     form.set("file", file);
-    const progress = (share) => {
-      const text = share < 1 ? `Sending ${file.name}: ${percent(share)}` : `Reading ${file.name}…`;
-      fill(status, h("p.hint.clip", text), meter("Upload", share));
+    const cancelling = new AbortController();
+    const [words, progress] = [h("p.hint.clip"), h("div")];
+    const cancel = h("button.small", { onclick: () => cancelling.abort() }, "Cancel");
+    const onProgress = (share) => {
+      fill(words, share < 1 ? `Sending ${file.name}: ${percent(share)}` : `Reading ${file.name}…`);
+      fill(progress, meter("Upload", share));
     };
-    progress(0);
+    fill(status, h("div.heading.sending", words, cancel), progress);
+    onProgress(0);
     try {
-      await send(form, progress);
+      await send(form, { onProgress, signal: cancelling.signal });
       fill(status);
     } catch (error) {
       fill(status);

@@ -10,12 +10,8 @@ export function field(label, control, hint) {
 }
 
 /** `choices` are `[value, text]` pairs. */
-export const select = (attributes, choices) =>
-  h(
-    "select",
-    attributes,
-    choices.map(([value, text]) => h("option", { value }, text)),
-  );
+export const options = (choices) => choices.map(([value, text]) => h("option", { value }, text));
+export const select = (attributes, choices) => h("select", attributes, options(choices));
 
 export const numberInput = (name, attributes) =>
   h("input", { type: "number", name, ...attributes });

@@ -2,12 +2,16 @@
 
 import { get } from "../lib/api.js";
 import { fill, h, shortened } from "../lib/dom.js";
-import { finePercent, whole } from "../lib/format.js";
+import { finePercent, shapeOfColumn, whole } from "../lib/format.js";
 import { bar, later } from "./blocks.js";
 
 const FIRST = 10;
 
 export const INFLUENCE = "The share of rows that change cluster when a column alone is shuffled";
+
+/** Follows a column's name, as in "income, by ratio". */
+export const shapeNote = (name, shapes) =>
+  shapeOfColumn(name, shapes) && h("span.hint", `, ${shapes[name]}`);
 
 const asked = new Map();
 
@@ -33,10 +37,10 @@ function bars(sorted, shapes) {
     const lines = (all ? sorted : first).map(([name, share, weight]) =>
       h(
         "li",
-        shortened("span.clip", name, 30),
+        h("span.influencer", shortened("span.clip", name, 30), shapeNote(name, shapes)),
         share ? bar(share / sorted[0][1]) : h("span"),
         h("b.number", finePercent(share)),
-        h("span.hint", `weight ${finePercent(weight)}`, shapes?.[name] && `, ${shapes[name]}`),
+        h("span.hint", `weight ${finePercent(weight)}`),
       ),
     );
     fill(list, lines).tabIndex = all ? 0 : -1;

@@ -27,6 +27,22 @@ export const mark = (id) =>
 export const clusterName = ({ id, name }) =>
   h("span.named", mark(id), h("span.clip", { title: name }, name));
 
+const HOLDS = {
+  kept: "Locked: it keeps exactly its rows",
+  apart: "Locked: it keeps its rows, and stays apart from the other parts of its split",
+};
+
+/** The sign of a cluster that an order holds, if `hold` is "kept" or "apart". */
+export const lock = (hold) =>
+  hold &&
+  svg(
+    "svg.lock",
+    { viewBox: "0 0 12 12", role: "img", class: hold },
+    svg("title", HOLDS[hold]),
+    svg("path", { d: "M3.6 5.5V3.6a2.4 2.4 0 0 1 4.8 0v1.9", fill: "none" }),
+    svg("rect", { x: 2, y: 5.5, width: 8, height: 5.6, rx: 1 }),
+  );
+
 /** Looks a clustering's clusters up by id. */
 export const clusterOf = (clustering, id) =>
   clustering?.clusters.find((cluster) => cluster.id === id) ?? { id, name: `Cluster ${id}` };

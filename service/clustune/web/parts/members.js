@@ -4,7 +4,8 @@ import { get, patch } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { fixed, rowNumber } from "../lib/format.js";
 import { openDialog } from "../lib/popovers.js";
-import { actionButton, actionForm, attempt, errorSlot, sentence } from "../lib/problems.js";
+import { actionButton, actionForm, attempt, errorSlot } from "../lib/problems.js";
+import { explained } from "../lib/words.js";
 import { card, heads, pager } from "./blocks.js";
 import { field, select, submitButton } from "./fields.js";
 import { clusterName } from "./marks.js";
@@ -60,7 +61,7 @@ export async function membersCard(clustering, cluster, { route, names, onRenamed
     store().catch((error) => {
       fill(saved, "Not saved");
       openDialog(`“${form.elements.name.value}” was not saved`, (close) => {
-        const slot = fill(errorSlot(), sentence(error.message));
+        const slot = fill(errorSlot(), explained(error));
         const again = actionButton("button.primary", "Try again", () => store().then(close), slot);
         const discard = () => {
           form.elements.name.value = cluster.name;

@@ -1,7 +1,7 @@
 // The grid of clusters against the columns that set them apart.
 
 import { h, shortened } from "../lib/dom.js";
-import { figure, finePercent, percent, whole } from "../lib/format.js";
+import { figure, finePercent, percent, shapeOfColumn, whole } from "../lib/format.js";
 import { bar } from "./blocks.js";
 import { INFLUENCE } from "./influence.js";
 import { clusterName, colourOf } from "./marks.js";
@@ -60,8 +60,9 @@ function valueCell(cell, named) {
 }
 
 /** `onPick(id)` hears of a click on a cluster's name, and the element's `highlight(id)` marks
- * it. `clusterTools(cluster)` and `columnHead(name, label)` add controls. */
-export function profileGrid(clustering, { onPick, clusterTools, columnHead, dense } = {}) {
+ * it. `clusterLock(cluster)`, `clusterTools(cluster)` and `columnHead(name, label)` add to it. */
+export function profileGrid(clustering, extras = {}) {
+  const { onPick, clusterLock, clusterTools, columnHead, dense } = extras;
   const { clusters } = clustering;
   const largest = Math.max(...clusters.map((cluster) => cluster.share));
   const pickers = new Map();
@@ -70,8 +71,10 @@ export function profileGrid(clustering, { onPick, clusterTools, columnHead, dens
     const name = shortened("span.clamp", column.name, 26);
     if (column === clustering.label) return [name, h("span.weight", "the label")];
     const about = { title: `${INFLUENCE}. Its weight is ${finePercent(column.weight)}.` };
+    const shape = shapeOfColumn(column.name, clustering.shapes);
     return [
       columnHead?.(column.name, name) ?? name,
+      shape && h("span.shape", shape),
       h("span.weight", about, finePercent(column.influence)),
     ];
   }
@@ -92,6 +95,7 @@ export function profileGrid(clustering, { onPick, clusterTools, columnHead, dens
     const who = h(
       "div.who",
       name,
+      clusterLock?.(cluster),
       h("span.size", `${whole(size)} · ${percent(share)}`, bar(share / largest, colourOf(id))),
       clusterTools && h("div.remarks", clusterTools(cluster)),
     );

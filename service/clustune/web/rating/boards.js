@@ -8,14 +8,15 @@ import { profileGrid, profileKey } from "../parts/profiles.js";
 import { scatter } from "../parts/scatter.js";
 import { exampleRows } from "./examples.js";
 
-function changesCard(clustering, { best, answers, label, reused }) {
+function changesCard(clustering, { best, pinned, answers, label, reused }) {
   const instead =
-    (!(answers || label || reused) &&
+    (!(pinned || answers || label || reused) &&
       "There is none yet. From your first answer on, the differences show here.") ||
     (clustering.id === best?.id && "This is the favourite.") ||
     (!clustering.comparison && "This one was made on another version of the table.");
   const body = instead ? h("p.hint", instead) : changes(clustering, best);
-  return card({ title: "Against the favourite so far", kind: "against" }, body);
+  const title = pinned ? "Against the pinned result" : "Against the favourite so far";
+  return card({ title, kind: "against" }, body);
 }
 
 export function detailBoard(clustering, { session, dataset, remarks }) {
@@ -28,12 +29,13 @@ export function detailBoard(clustering, { session, dataset, remarks }) {
   const plot = scatter(clustering, onPick);
   const examples = exampleRows(clustering, dataset, remarks);
   const title = counted(clustering.clusters.length, "cluster");
-  const tools = [profileKey(), remarks.anyColumn(session.columns)];
+  const tools = [profileKey(), remarks.moreOrders()];
   return h(
     "div.board",
     h("div.pane", card({ title, tools, flush: true, kind: "grid" }, grid), examples),
     h(
       "div.pane.aside",
+      remarks.orders(),
       card({ title: "Map of the rows", kind: "map" }, plot),
       changesCard(clustering, session),
     ),

@@ -2,17 +2,22 @@
 
 import { analyst } from "../lib/analyst.js";
 import { getAll, inDoubt, post, remove } from "../lib/api.js";
-import { counted, rowNumber } from "../lib/format.js";
+import { counted, figure, rowNumber } from "../lib/format.js";
 import { clusterOf } from "../parts/marks.js";
+import { levelName } from "../parts/profiles.js";
+
+/** Whether `said` has all that `answer` has. The server fills in what was left out. */
+const says = (said, answer) =>
+  Object.entries(answer).every(([name, value]) =>
+    value instanceof Object
+      ? says(said?.[name], value)
+      : (said?.[name] ?? null) === (value ?? null),
+  );
 
 export async function openLog(sessionId) {
   const path = `/sessions/${sessionId}/feedback`;
   const entries = await getAll(path);
   const own = () => entries.filter((entry) => !entry.undone_at && analyst.gave(entry));
-  const says = (said, answer) =>
-    Object.entries(answer).every(
-      ([name, value]) => JSON.stringify(said[name]) === JSON.stringify(value),
-    );
   /** This analyst's latest standing answer that has all of the given fields. */
   const latest = (answer = {}) => own().findLast((entry) => says(entry.answer, answer));
   const undo = async (entry) => Object.assign(entry, await remove(`${path}/${entry.id}`));
@@ -42,11 +47,35 @@ export async function openLog(sessionId) {
   return { entries, latest, give, undo };
 }
 
-/** Whether the clustering that an answer is about is judged as a whole. */
-export const isJudgement = ({ kind }) => ["rating", "skip", "preference"].includes(kind);
+/** Whether the clustering on screen stays after it, so that more can be said of it. */
+export const leavesOnScreen = ({ kind, remark }) =>
+  kind === "rows" || (kind === "cluster" && ["keep", "release"].includes(remark));
 
 /** The clustering that an answer is about, if any. */
 export const subjectOf = (answer) => answer.clustering_id ?? answer.better;
+
+function conditionInWords({ column, over, under, levels }) {
+  if (levels) return `${column} ${levels.map(levelName).join(" or ")}`;
+  return `${column} ${over == null ? `under ${under}` : `over ${over}`}`;
+}
+
+function clusterOrderInWords({ remark, cluster, other, by, at, into }, name) {
+  const verb = remark[0].toUpperCase() + remark.slice(1);
+  return [
+    `${verb} ${name(cluster)}`,
+    other != null && `with ${name(other)}`,
+    by && `by ${by.join(", ")}`,
+    at != null && `at ${at}`,
+    into > 2 && `into ${into}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function sizesInWords({ k, min_share: share }) {
+  const least = share ? `No cluster under ${figure(100 * share)}%` : "Clusters of any size";
+  return [k && `Make ${k} clusters`, share != null && least].filter(Boolean).join("; ");
+}
 
 /** `clustering` gives the clusters' names, where it is at hand. */
 export function inWords(answer, clustering) {
@@ -59,13 +88,16 @@ export function inWords(answer, clustering) {
     case "preference":
       return answer.tie ? "As good as another" : "Better than another";
     case "cluster":
-      return answer.remark === "merge"
-        ? `Merge ${name(answer.cluster)} with ${name(answer.other)}`
-        : `${answer.remark === "keep" ? "Keep" : "Split"} ${name(answer.cluster)}`;
-    case "column":
-      return answer.remark === "matters"
-        ? `${answer.column} matters`
-        : `Leave out ${answer.column}`;
+      return clusterOrderInWords(answer, name);
+    case "rule":
+      return `Set apart the rows with ${answer.conditions.map(conditionInWords).join(" and ")}`;
+    case "sizes":
+      return sizesInWords(answer);
+    case "column": {
+      const { column, remark } = answer;
+      const verb = remark === "ignore" ? "Leave out" : "Release";
+      return remark === "matters" ? `${column} matters` : `${verb} ${column}`;
+    }
     default: {
       const rows = `Rows ${rowNumber(answer.first)} and ${rowNumber(answer.second)}`;
       return `${rows} belong ${answer.together ? "together" : "apart"}`;

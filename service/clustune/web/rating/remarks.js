@@ -1,91 +1,98 @@
-// Remarks on the clusters, columns and rows of the clustering on screen. Each is saved at once,
-// and the clustering stays until it is rated, so that several can be made.
+// Orders and remarks on the clusters, columns and rows of the clustering on screen.
 
 import { fill, h } from "../lib/dom.js";
-import { openDialog, withMenu } from "../lib/popovers.js";
-import { actionButton, attempt, errorSlot, unhurried } from "../lib/problems.js";
-import { field, select } from "../parts/fields.js";
-import { clusterName } from "../parts/marks.js";
+import { withMenu } from "../lib/popovers.js";
+import { attempt, unhurried } from "../lib/problems.js";
+import { clusterName, lock } from "../parts/marks.js";
+import { COLUMN_ORDERS, orderForms } from "./forms.js";
+import { holdOn, ordersCard } from "./orders.js";
 
-const COLUMN_REMARKS = [
-  ["matters", "This column matters", "matters"],
-  ["ignore", "Leave it out", "left out"],
-];
+const COLUMN_STATES = { matters: "matters", ignore: "left out" };
 
-/** `desk` has the `log`, and `give` and `undo`, which also tell the analyst. */
+/** The `desk` has the `session`, its `dataset`, `log`, `orders`, `latest` proposal and `news`,
+ * and `give`, `undo`, `pin` and `unpin`, which also tell the analyst. */
 export function remarksOn(clustering, desk) {
-  const { log } = desk;
+  const forms = orderForms(clustering, desk);
   const watchers = [];
   const watch = (update) => watchers.push(update) && update();
 
-  /** Pressed while the answer stands. A refusal is shown at `anchor`. */
-  function toggle(selector, label, answer, anchor) {
-    const flip = () => (log.latest(answer) ? desk.undo(log.latest(answer)) : desk.give(answer));
-    const onclick = () => attempt(anchor ?? button, unhurried(flip));
-    const button = h(selector, { onclick }, label);
-    watch(() => (button.ariaPressed = Boolean(log.latest(answer))));
-    return button;
+  /** A menu's item. A refusal is shown at the button that opened the menu. */
+  const item = (label, anchor, work) =>
+    h("button", { onclick: () => attempt(anchor, unhurried(work)) }, label);
+
+  function clusterLock(cluster) {
+    const place = h("span.lock-place");
+    watch(() => fill(place, lock(holdOn(cluster, desk.orders, desk.latest))));
+    return place;
   }
 
   function clusterTools(cluster) {
-    const about = { kind: "cluster", clustering_id: clustering.id, cluster: cluster.id };
-    const merging = { ...about, remark: "merge" };
-    const plain = ["Keep", "Split"].map((label) => {
-      const button = toggle("button.chip", label, { ...about, remark: label.toLowerCase() });
-      return Object.assign(button, { ariaLabel: `${label} ${cluster.name}` });
-    });
-    const merge = h("button.chip", { "aria-label": `Merge ${cluster.name}` }, "Merge");
-    watch(() => merge.classList.toggle("on", Boolean(log.latest(merging))));
+    const order = (remark, more) => () =>
+      desk.give({
+        kind: "cluster",
+        clustering_id: clustering.id,
+        cluster: cluster.id,
+        remark,
+        ...more,
+      });
+    const label = (button, verb) =>
+      Object.assign(fill(button, verb), { ariaLabel: `${verb} ${cluster.name}` });
+    const isKept = () => holdOn(cluster, desk.orders, desk.latest) === "kept";
+    const flip = () => attempt(keep, unhurried(order(isKept() ? "release" : "keep")));
+    const keep = h("button.chip", { onclick: flip });
+    watch(() => label(keep, isKept() ? "Release" : "Keep").classList.toggle("on", isKept()));
+    const split = label(h("button.chip", { onclick: () => forms.split(cluster) }), "Split");
+    const merge = label(h("button.chip"), "Merge");
     const others = () =>
       clustering.clusters
         .filter((other) => other !== cluster)
-        .map((other) =>
-          toggle("button", clusterName(other), { ...merging, other: other.id }, merge),
-        );
-    return [plain, withMenu(merge, `Merge ${cluster.name} with`, others)];
+        .map((other) => item(clusterName(other), merge, order("merge", { other: other.id })));
+    return [keep, split, withMenu(merge, `Merge ${cluster.name} with`, others)];
   }
 
   function columnHead(column, label) {
     const state = h("span.tag");
     const button = h("button.bare.column", label, state);
-    watch(() => {
-      const said = log.latest({ kind: "column", column })?.answer.remark;
-      fill(state, COLUMN_REMARKS.find(([remark]) => remark === said)?.[2]);
-    });
+    const standing = () => desk.orders.orders.find((order) => order.column === column)?.about;
+    watch(() => fill(state, COLUMN_STATES[standing()]));
     return withMenu(button, column, () =>
-      COLUMN_REMARKS.map(([remark, text]) =>
-        toggle("button", text, { kind: "column", column, remark }, button),
-      ),
+      [...COLUMN_ORDERS, ["release", "Release it"]]
+        .filter(([remark]) => remark !== (standing() ?? "release"))
+        .map(([remark, text]) =>
+          item(text, button, () => desk.give({ kind: "column", column, remark })),
+        ),
     );
   }
 
-  /** Reaches the columns that the grid has no room for. */
-  function anyColumn(columns) {
-    const content = (close) => {
-      const [choice, slot] = [
-        select(
-          {},
-          columns.map((name) => [name, name]),
-        ),
-        errorSlot(),
-      ];
-      const buttons = COLUMN_REMARKS.map(([remark, text]) => {
-        const say = () => desk.give({ kind: "column", column: choice.value, remark }).then(close);
-        return actionButton("button", text, say, slot);
-      });
-      const cancel = h("button.quiet", { onclick: close }, "Cancel");
-      return [field("Column", choice), slot, h("div.tools", cancel, buttons)];
-    };
-    const onclick = () => openDialog("Remark on a column", content);
-    return h("button.small", { onclick }, "Remark on a column");
+  function moreOrders() {
+    const button = h("button.small", "More orders");
+    return withMenu(button, "More orders", () => [
+      h("button", { onclick: forms.rule }, "Set rows apart by a rule…"),
+      h("button", { onclick: forms.sizes }, "Number and size of clusters…"),
+      h("button", { onclick: forms.column }, "An order on a column…"),
+      h("hr"),
+      item("Make this the result", button, desk.pin),
+    ]);
   }
 
+  function orders() {
+    const element = ordersCard(desk, forms);
+    watch(element.refresh);
+    return element;
+  }
+
+  /** Each is pressed while its answer stands. */
   const rowPair = (first, second) =>
     [true, false].map((together) => {
+      const answer = { kind: "rows", first, second, together };
+      const given = () => desk.log.latest(answer);
+      const flip = unhurried(() => (given() ? desk.undo(given()) : desk.give(answer)));
       const label = together ? "Belong together" : "Belong apart";
-      return toggle("button.small", label, { kind: "rows", first, second, together });
+      const button = h("button.small", { onclick: () => attempt(button, flip) }, label);
+      watch(() => (button.ariaPressed = Boolean(given())));
+      return button;
     });
 
   const refresh = () => watchers.forEach((update) => update());
-  return { clusterTools, columnHead, anyColumn, rowPair, refresh };
+  return { clusterLock, clusterTools, columnHead, moreOrders, orders, rowPair, refresh };
 }

@@ -41,8 +41,9 @@ export function showHelp() {
     ),
     h(
       "p",
-      "To say more, keep, split or merge a cluster, click a column’s name, or tick two example " +
-        "rows. Click a cluster’s name to single it out.",
+      "To get just what you want, give orders: keep, split or merge a cluster, click a column’s " +
+        "name, or open More orders. Every later proposal obeys them. You can also tick two " +
+        "example rows, and click a cluster’s name to single it out.",
     ),
     h(
       "dl.keys",

@@ -1,8 +1,8 @@
 // The options that have good defaults.
 
 import { h } from "../lib/dom.js";
+import { LABELS } from "../lib/words.js";
 import { field, folded, numberInput, select } from "../parts/fields.js";
-import { representationList } from "./representations.js";
 
 export const STRATEGIES = [
   ["adaptive", "Adaptive"],
@@ -11,6 +11,7 @@ export const STRATEGIES = [
   ["density", "Density heuristic"],
 ];
 const METRICS = [
+  ["learned", "Learned"],
   ["manhattan", "Manhattan"],
   ["euclidean", "Euclidean"],
   ["minkowski", "Minkowski"],
@@ -41,26 +42,29 @@ export const APPLIES = {
   neighbours: ({ clusterer }) => ["mutual_neighbour", "knn_graph"].includes(clusterer),
 };
 
-export function advancedOptions(dataset, draft) {
-  const choice = (label, name, choices) => field(label, select({ name }, choices));
-  const number = (label, name, more) =>
-    field(label, numberInput(name, { placeholder: "Automatic", min: 1, ...more }));
+export function advancedOptions(representations) {
+  // What is left as it is goes unsent, so that the server's default, or the source's, applies.
+  const choice = (name, choices) =>
+    field(LABELS[name], select({ name }, [["", "Automatic"], ...choices]));
+  const number = (name, more) =>
+    field(LABELS[name], numberInput(name, { placeholder: "Automatic", min: 1, ...more }));
   return folded(
     "Advanced options",
     h(
       "div.fields",
-      choice("Proposals", "proposals", PROPOSALS),
-      choice("Strategy", "strategy", STRATEGIES),
-      choice("Distance", "metric", METRICS),
-      number("Exponent p", "p", { step: "any", value: 3, required: true, placeholder: null }),
-      choice("Clusterer", "clusterer", CLUSTERERS),
-      number("Threshold", "threshold", { min: 0, step: "any" }),
-      number("Neighbours", "neighbours"),
-      number("Clusterings to try", "budget"),
-      number("Label’s share", "label_share", { min: 0, max: 1, step: "any", placeholder: 0.5 }),
-      number("Open list length", "beam_width"),
-      number("Seed", "seed", { min: 0, placeholder: 0 }),
+      number("min_share", { min: 0, max: 50, step: "any" }),
+      choice("proposals", PROPOSALS),
+      choice("strategy", STRATEGIES),
+      choice("metric", METRICS),
+      number("p", { step: "any", value: 3, required: true, placeholder: null }),
+      choice("clusterer", CLUSTERERS),
+      number("threshold", { min: 0, step: "any" }),
+      number("neighbours"),
+      number("budget"),
+      number("label_share", { min: 0, max: 1, step: "any" }),
+      number("beam_width"),
+      number("seed", { min: 0 }),
     ),
-    representationList(dataset, draft),
+    representations,
   );
 }

@@ -6,6 +6,7 @@ import { openDialog } from "../lib/popovers.js";
 import { actionButton, errorSlot } from "../lib/problems.js";
 import { card, heads, pager, table } from "../parts/blocks.js";
 import { select } from "../parts/fields.js";
+import { hasShape, shapeChoice } from "./shapes.js";
 
 const PAGE = 50;
 const KINDS = [
@@ -17,12 +18,15 @@ const KINDS = [
 
 export const asSetUp = (column, draft) => ({ ...column, ...draft.overrides.get(column.name) });
 
-/** The `columns` and `kinds` of a new session. */
+/** The `columns`, `kinds` and `shapes` of a new session. */
 export function chosenColumns(dataset, draft, label) {
   const columns = dataset.columns.map((column) => asSetUp(column, draft));
   const retyped = columns.filter((column, at) => column.kind !== dataset.columns[at].kind);
+  const used = columns.filter((column) => column.used && column.name !== label);
+  const shaped = used.filter((column) => column.shape && hasShape(column));
   return {
-    columns: columns.filter(({ used, name }) => used && name !== label).map(({ name }) => name),
+    columns: used.map(({ name }) => name),
+    shapes: Object.fromEntries(shaped.map(({ name, shape }) => [name, shape])),
     kinds: Object.fromEntries(retyped.map(({ name, kind }) => [name, kind])),
   };
 }
@@ -39,8 +43,9 @@ export function askAboutLoss(error, goOn) {
   });
 }
 
-/** The element's `setLabel(name)` marks the label column, which is never clustered by. */
-export function columnsCard(dataset, draft) {
+/** The element's `setLabel(name)` marks the label column, which is never clustered by.
+ * `onUsed(names)` hears which columns are. */
+export function columnsCard(dataset, draft, onUsed) {
   const [list, count, pages] = [h("div"), h("span"), pager(turn)];
   const search = h("input", {
     type: "search",
@@ -53,72 +58,81 @@ export function columnsCard(dataset, draft) {
   const matching = () =>
     dataset.columns.filter(({ name }) => name.toLowerCase().includes(search.value.toLowerCase()));
 
-  function override(columns, change) {
+  function override(columns, changeOf) {
     for (const column of columns) {
-      const { kind, used } = { ...asSetUp(column, draft), ...change };
-      // Text has no distance: using it reads it as a category, and choosing it stops the use.
-      const settled = change.used && kind === "text" ? "category" : kind;
-      draft.overrides.set(column.name, { kind: settled, used: used && settled !== "text" });
+      const { kind, used, shape } = { ...asSetUp(column, draft), ...changeOf(column) };
+      // Text has no distance, so using it reads it as a category.
+      const settled = used && kind === "text" ? "category" : kind;
+      draft.overrides.set(column.name, { kind: settled, used, shape });
     }
     draft.save();
   }
 
   function showCount() {
-    const used = chosenColumns(dataset, draft, label).columns.length;
-    fill(count, `${whole(used)} of ${whole(dataset.columns.length)} count in the distance`);
+    const used = chosenColumns(dataset, draft, label).columns;
+    onUsed(used);
+    fill(count, `${whole(used.length)} of ${whole(dataset.columns.length)} count in the distance`);
   }
 
   function row(column) {
-    const { name, missing, distinct, reason } = column;
+    const { name, missing, distinct, reason, description } = column;
     const changed = (change) => {
-      override([column], change);
+      override([column], () => change);
       show();
       showCount();
     };
     const use = h("input", { type: "checkbox", onchange: () => changed({ used: use.checked }) });
-    const onchange = () => changed({ kind: kind.value });
+    const onchange = () => changed({ kind: kind.value, used: kind.value !== "text", shape: null });
     const kind = select({ "aria-label": `Kind of ${name}`, onchange }, KINDS);
-    const why = h("td.wrap.hint");
+    const counts = h("div.tools");
 
     function show() {
       const now = asSetUp(column, draft);
       Object.assign(use, { checked: now.used && name !== label, disabled: name === label });
       kind.value = now.kind;
       const leftOut = reason ? `Left out: ${reason}` : "Left out by you";
-      fill(why, name === label ? "The label" : !now.used && leftOut);
+      const why = name === label ? "The label" : !now.used && leftOut;
+      const onShape = (shape) => override([column], () => ({ shape }));
+      fill(counts, why ? h("span.hint", why) : hasShape(now) && shapeChoice(now, onShape));
     }
 
     show();
     return h(
       "tr",
-      h("th.wrap", { scope: "row" }, h("label.tick", use, h("span.clamp", { title: name }, name))),
+      h(
+        "th.wrap",
+        { scope: "row" },
+        h("label.tick", use, h("span.clamp", { title: description ?? name }, name)),
+      ),
       h("td", kind),
       h("td.number", whole(distinct)),
       h("td.number", { class: !missing && "hint" }, whole(missing)),
-      why,
+      h("td.wrap", counts),
     );
   }
 
   function turn(to) {
     const found = matching();
     const rows = found.slice((offset = to), to + PAGE).map(row);
-    const head = heads("Use", "Kind", "#Values", "#Blank", "Remark");
+    const head = heads("Use", "Kind", "#Values", "#Blank", "Counts");
     fill(list, table("Columns", head, rows, "column-list"));
     pages.show({ offset, limit: PAGE, total: found.length });
     showCount();
   }
 
-  const all = (text, used) => {
+  const all = (text, changeOf) => {
     const onclick = () => {
-      override(
-        matching().filter((column) => !used || column.used),
-        { used },
-      );
+      override(matching(), changeOf);
       turn(offset);
     };
     return h("button.small.quiet", { onclick }, text);
   };
-  const tools = [all("Use all", true), all("Use none", false), search];
+  const tools = [
+    all("Use all", () => ({ used: true })),
+    all("Use none", () => ({ used: false })),
+    all("Reset", ({ kind, used }) => ({ kind, used, shape: null })),
+    search,
+  ];
   const element = card({ title: "Columns", hint: count, tools, flush: true }, list, pages);
   element.setLabel = (name) => {
     label = name;

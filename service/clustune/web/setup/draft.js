@@ -1,16 +1,19 @@
 // What has been set up so far, kept in the tab so that a reload loses nothing.
 
+import { kept } from "../lib/tab.js";
+
 export function openDraft(dataset) {
-  const key = `clustune.draft.${dataset.id}.${dataset.version}`;
-  const stored = JSON.parse(sessionStorage.getItem(key)) ?? {};
+  const key = `draft.${dataset.id}.${dataset.version}`;
+  const stored = kept.get(key) ?? {};
   return {
     /** The form's values by name. */
     values: stored.values ?? {},
-    /** `{kind, used}` by column name, where either was changed. */
+    /** `{kind, used, shape}` by column name, where any was changed. */
     overrides: new Map(stored.overrides),
+    matters: stored.matters ?? [],
     representations: stored.representations ?? [],
     save() {
-      sessionStorage.setItem(key, JSON.stringify({ ...this, overrides: [...this.overrides] }));
+      kept.set(key, { ...this, overrides: [...this.overrides] });
     },
     /** Puts the kept values back into the controls within `container`. */
     restore(container) {

@@ -1,6 +1,7 @@
 // Other ways to represent columns: principal components, polar coordinates, orders and trees.
 
 import { fill, h } from "../lib/dom.js";
+import { counted } from "../lib/format.js";
 import { openDialog, withMenu } from "../lib/popovers.js";
 import { actionForm } from "../lib/problems.js";
 import { field, filledIn, numberInput, select, submitButton } from "../parts/fields.js";
@@ -47,8 +48,9 @@ const KINDS = {
   },
 };
 
+/** The `list` belongs with the rare options, and the `offer` beside the note that it answers. */
 export function representationList(dataset, draft) {
-  const list = h("div.stack");
+  const [list, offer] = [h("div.stack"), h("div.stack")];
 
   function change(representations) {
     Object.assign(draft, { representations }).save();
@@ -58,7 +60,8 @@ export function representationList(dataset, draft) {
       const drop = h("button.small.quiet", { onclick, "aria-label": `Remove ${title}` }, "Remove");
       return h("div.heading", h("span.clip", `${title}: ${words(each)}`), drop);
     });
-    fill(list, lines, offers(representations));
+    fill(list, lines);
+    fill(offer, offers(representations));
   }
 
   /** A button for the columns whose answers are steps of a scale, and not yet ordered. */
@@ -68,7 +71,9 @@ export function representationList(dataset, draft) {
       .filter(({ order, kind, used }) => order && kind === "category" && used)
       .filter(({ name }) => !representations.some(({ column }) => column === name))
       .map(({ name, order }) => ({ kind: "ordered", column: name, levels: order }));
-    if (!scales.length) return null;
+    const ordered = representations.filter(({ kind }) => kind === "ordered").length;
+    const done = `Treated as ordered: ${counted(ordered, "column")}. See the advanced options.`;
+    if (!scales.length) return ordered > 0 && h("p.hint", done);
     const which = scales.length > 1 ? `${scales.length} scales` : scales[0].column;
     const onclick = () => change([...representations, ...scales]);
     return h("div", h("button.small", { onclick }, `Treat ${which} as ordered`));
@@ -102,5 +107,5 @@ export function representationList(dataset, draft) {
       h("button", { onclick: () => ask(kind, way) }, way.title),
     ),
   );
-  return [list, h("div", add)];
+  return { list: [list, h("div", add)], offer };
 }

@@ -4,6 +4,7 @@ import { get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { moment, percent } from "../lib/format.js";
 import { errorSlot } from "../lib/problems.js";
+import { explained } from "../lib/words.js";
 import { folded, tick } from "../parts/fields.js";
 
 const MOST = 20;
@@ -11,10 +12,10 @@ const IN_VIEW = 2;
 /** Below this, a session merely has a column of the same name. */
 const LEAST_FIT = 0.05;
 
-function option({ id, name, kind, fit, reasons, created_at: when }) {
+function option({ id, name, kind, k, fit, reasons, created_at: when }) {
   const title = name ?? `${kind === "import" ? "Import" : "Session"} of ${moment(when)}`;
   const about = [`${percent(fit)} fit.`, ...reasons].join(" ");
-  return tick({ type: "radio", name: "reuse", value: id }, title, about);
+  return tick({ type: "radio", name: "reuse", value: id, "data-k": k }, title, about);
 }
 
 /** The element's `offer(label)` lists what fits a session with that label, or with none. */
@@ -28,7 +29,7 @@ export function reuseChoice(dataset, draft) {
     const path = `/datasets/${dataset.id}/reusable`;
     const { items: listed, failure } = await get(path, { label, limit: MOST }).catch((error) => ({
       items: [],
-      failure: fill(errorSlot(), error.message),
+      failure: fill(errorSlot(), explained(error)),
     }));
     const items = listed.filter(({ fit }) => fit >= LEAST_FIT);
     if (turn !== asked || !(items.length || failure)) return;

@@ -1,15 +1,19 @@
-// Places the rows of another file in the best clustering's clusters.
+// Places the rows of another file in the clusters of the result or, with `clustering` in the
+// address, of an earlier clustering.
 
-import { upload, uploadAndDownload } from "../lib/api.js";
+import { get, upload, uploadAndDownload } from "../lib/api.js";
 import { announce, fill, h } from "../lib/dom.js";
-import { counted, listed, percent, rowNumber, whole } from "../lib/format.js";
+import { counted, listed, moment, percent, rowNumber, whole } from "../lib/format.js";
 import { withMenu } from "../lib/popovers.js";
 import { attempt } from "../lib/problems.js";
+import { sessionLink } from "../lib/router.js";
+import { kept } from "../lib/tab.js";
 import { bar, card, heading, heads, notes, table } from "../parts/blocks.js";
 import { dropzone } from "../parts/dropzone.js";
 import { field, FORMATS, select } from "../parts/fields.js";
 import { influenceOf } from "../parts/influence.js";
 import { clusterName, colourOf } from "../parts/marks.js";
+import { resultLink } from "../parts/pinning.js";
 import { noResultYet } from "./session.js";
 
 const NAMED_ROWS = 8;
@@ -41,12 +45,19 @@ function warnings({ notes: said, far, unseen, blank }) {
   ].filter(Boolean);
 }
 
-function countsTable({ clusters }, best, knownRows) {
-  const counts = new Map();
-  for (const id of clusters) counts.set(id, (counts.get(id) ?? 0) + 1);
-  const rows = best.clusters.map((cluster) => {
-    const count = counts.get(cluster.id) ?? 0;
-    const share = count / (clusters.length || 1);
+/** All that the view shows of an assignment. It is small, so the tab can keep it. */
+function summarised(placed, file, clustering) {
+  const counts = {};
+  for (const id of placed.clusters) counts[id] = (counts[id] ?? 0) + 1;
+  const total = placed.clusters.length;
+  return { file: file.name, clustering: clustering.id, total, counts, notes: warnings(placed) };
+}
+
+function countsTable({ counts, total }, { clusters }) {
+  const knownRows = clusters.reduce((sum, { size }) => sum + size, 0);
+  const rows = clusters.map((cluster) => {
+    const count = counts[cluster.id] ?? 0;
+    const share = count / (total || 1);
     return h(
       "tr",
       h("th.wrap", { scope: "row" }, clusterName(cluster)),
@@ -60,14 +71,26 @@ function countsTable({ clusters }, best, knownRows) {
   return table("New rows by cluster", head, rows);
 }
 
+/** The last file, for its download. No copy of it is stored, so a reload loses it. */
+let last = { key: null, form: null };
+
 export async function assignView(route, { session }) {
   const { best, label } = session;
   if (!best) return noResultYet("Assign", session);
-  const path = `/clusterings/${best.id}/predict`;
+  const find = (id) => (id === best.id ? best : get(`/clusterings/${encodeURIComponent(id)}`));
+  const clustering = await find(route.query.clustering ?? best.id);
+  const key = `assigned.${session.id}`;
   const outcome = h("div.stack");
   const classifier = select({}, CLASSIFIERS);
 
-  function downloads(form) {
+  function named({ id, created_at: when }) {
+    if (id === best.id) return resultLink(session);
+    const href = sessionLink(session.id, "result", { clustering: id });
+    return [h("a", { href }, `the clustering of ${moment(when)}`), ", which is not the result"];
+  }
+
+  function downloads(form, { id }) {
+    const path = `/clusterings/${id}/predict`;
     const button = h("button.primary.small", "Download");
     const stem = form.get("file").name.replace(/(\.\w+)?(\.gz)?$/, "");
     const item = ([format, text]) => {
@@ -78,27 +101,38 @@ export async function assignView(route, { session }) {
     return withMenu(button, "These rows with their clusters", () => FORMATS.map(item));
   }
 
-  async function send(form, onProgress) {
-    fill(outcome);
-    const placed = await upload(path, form, { onProgress, signal: route.signal });
-    const title = `${counted(placed.clusters.length, "row")} assigned`;
-    const about = { title, hint: form.get("file").name, tools: downloads(form), flush: true };
-    fill(
-      outcome,
-      notes(warnings(placed)),
-      card(about, countsTable(placed, best, session.row_count)),
-    );
-    announce(title);
+  function show(summary, by) {
+    const tools =
+      last.key === key
+        ? downloads(last.form, by)
+        : h("span.hint", "To download them, choose the file again");
+    const title = `${counted(summary.total, "row")} assigned`;
+    const about = { title, hint: summary.file, tools, flush: true };
+    const basis = h("p.hint.inset", "By ", named(by), ".");
+    fill(outcome, notes(summary.notes), card(about, basis, countsTable(summary, by)));
+    return title;
   }
 
-  const used = (await influenceOf(best.id)).filter(([, , weight]) => weight > 0);
+  async function send(form, { onProgress, signal }) {
+    fill(outcome);
+    const watching = { onProgress, signal: AbortSignal.any([signal, route.signal]) };
+    const placed = await upload(`/clusterings/${clustering.id}/predict`, form, watching);
+    const summary = summarised(placed, form.get("file"), clustering);
+    kept.set(key, summary);
+    last = { key, form };
+    announce(show(summary, clustering));
+  }
+
+  const earlier = kept.get(key);
+  if (earlier) show(earlier, await find(earlier.clustering));
+  const used = (await influenceOf(clustering.id)).filter(([, , weight]) => weight > 0);
   const needed = `Columns are matched by name: ${listed(used.map(([name]) => name))}.`;
   const content = h(
     "div.page.medium",
-    heading(
-      "Assign new rows",
-      `Each row goes to its nearest cluster; nothing is stored. ${needed}`,
-    ),
+    heading("Assign new rows", [
+      ["This uses ", named(clustering), ". "],
+      `Each row goes to its nearest cluster, and the server stores nothing. ${needed}`,
+    ]),
     dropzone("Drop a file of new rows here", send),
     label && h("div.inline", field(`Predict “${label}” in the download from`, classifier)),
     outcome,

@@ -10,7 +10,7 @@ import { verdictCard } from "../parts/verdict.js";
 import { STRATEGIES } from "../setup/advanced.js";
 
 function newEvaluation(session, onStarted) {
-  const { strategy, proposals, label_share, ...options } = session.options;
+  const { strategy, proposals, label_share, matters, min_share, ...options } = session.options;
   const { dataset_id, dataset_version, label, columns, kinds } = session;
 
   async function start(form) {

@@ -1,68 +1,28 @@
 // A session's table and its versions, its refreshes, its settings, and its file.
 
-import { download, getAll, patch, post, upload } from "../lib/api.js";
+import { download, getAll, patch, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { counted, listed, moment, whole } from "../lib/format.js";
+import { counted, listed } from "../lib/format.js";
 import { actionButton, actionForm, errorSlot } from "../lib/problems.js";
 import { link } from "../lib/router.js";
-import { card, heading, heads, notes, table, tag } from "../parts/blocks.js";
-import { dropzone } from "../parts/dropzone.js";
-import { field, submitButton, tick } from "../parts/fields.js";
+import { card, heading, notes } from "../parts/blocks.js";
+import { field, submitButton } from "../parts/fields.js";
+import { resultLink } from "../parts/pinning.js";
 import { refreshCard } from "../parts/refresh.js";
 import { reusedCard } from "../parts/reused.js";
+import { versionsCard } from "../parts/versions.js";
 import { optionName } from "../setup/advanced.js";
-
-const ORIGINS = {
-  upload: "Uploaded",
-  append: "Rows added",
-  replace: "Rows replaced",
-  retype: "Columns changed",
-};
 
 function refreshOffer(session, latest, route) {
   const slot = errorSlot();
   const refresh = () =>
     post(`/sessions/${session.id}/refresh`, { dataset_version: latest.version }).then(route.reload);
-  const text =
-    `The table has a version ${latest.version}, with ${counted(latest.row_count, "row")}. ` +
-    "Refreshing moves this session to it; clusters keep their names.";
+  const text = [
+    `The table has a version ${latest.version}, with ${counted(latest.row_count, "row")}. `,
+    ["Refreshing carries ", resultLink(session), " over to it; clusters keep their names."],
+  ];
   const button = actionButton("button.primary", "Refresh the session", refresh, slot);
   return [h("div.notice.heading", h("p", text), button), slot];
-}
-
-function versionsCard(session, versions, route) {
-  const rows = versions.map(({ version, origin, row_count, created_at }) =>
-    h(
-      "tr",
-      h(
-        "th",
-        { scope: "row" },
-        version,
-        " ",
-        version === session.dataset_version && tag("In use", "good"),
-      ),
-      h("td", ORIGINS[origin]),
-      h("td.number", whole(row_count)),
-      h("td.hint", moment(created_at)),
-    ),
-  );
-  const way = (value, text) =>
-    tick({ type: "radio", name: "way", value, checked: value === "rows" }, text);
-  const ways = h(
-    "div.fields.options",
-    { role: "radiogroup", "aria-label": "What the file does" },
-    way("rows", "Add rows to the table"),
-    way("versions", "Replace all of its rows"),
-  );
-  const send = (form, onProgress) => {
-    const path = `/datasets/${session.dataset_id}/${ways.querySelector(":checked").value}`;
-    return upload(path, form, { onProgress }).then(route.reload);
-  };
-  return card(
-    { title: "Versions of the table", hint: "Earlier ones are kept", flush: true },
-    h("div.stack.inset", ways, dropzone("Drop newer data here", send), notes(versions[0].notes)),
-    table("Versions", heads("Version", "Change", "#Rows", "When"), rows),
-  );
 }
 
 function settingsCard(session, route) {
@@ -94,7 +54,8 @@ function settingsCard(session, route) {
     ),
     h(
       "p.hint",
-      "One file with what was learned and none of the rows, to import on another server.",
+      ["One file with ", resultLink(session), ", all that was learned and none of the rows, "],
+      "to import on another server.",
     ),
   );
 }

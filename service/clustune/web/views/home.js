@@ -1,101 +1,121 @@
 // The start: a new table, or a session or a table from before.
 
-import { get, post, remove, upload } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
+import { getAll, post, remove, upload } from "../lib/api.js";
+import { h } from "../lib/dom.js";
 import { counted, moment, percent, whole } from "../lib/format.js";
 import { actionButton, attempt, errorSlot } from "../lib/problems.js";
 import { link, sessionLink } from "../lib/router.js";
-import { card, deleteButton, heads, pager, statusTag, table } from "../parts/blocks.js";
+import { server } from "../lib/server.js";
+import { deleteButton, statusTag } from "../parts/blocks.js";
 import { dropzone } from "../parts/dropzone.js";
+import { listCard, withTitles } from "../parts/list.js";
 import { shareButton } from "../parts/sharing.js";
 import { sessionName } from "./session.js";
-
-const PAGE = 10;
 
 const setupLink = (dataset) => link(`/datasets/${dataset.id}`);
 const titled = (title, about) => h("th.wrap", { scope: "row" }, title, h("p.hint", about));
 const made = (item) => [moment(item.created_at), item.created_by].filter(Boolean).join(" · ");
 
-/** A card that pages through `path`, hidden while there is nothing in it. */
-async function listCard(title, path, head, row) {
-  const [list, pages] = [h("div"), pager(turn)];
-  const element = card({ title, tools: pages, flush: true }, list);
-
-  async function turn(offset) {
-    const page = await get(path, { offset, limit: PAGE });
-    fill(list, table(title, heads(...head, "_Actions"), await Promise.all(page.items.map(row))));
-    pages.show(page);
-    element.hidden = page.total === 0;
-  }
-
-  await turn(0);
-  return element;
+function progressOf({ label, status, evaluations, budget, answers, outlook, best, pinned }) {
+  if (pinned) return `${counted(best.clusters.length, "cluster")}, pinned`;
+  if (!label) return `${counted(answers, "answer")} · ${percent(outlook?.settled ?? 0)} settled`;
+  const isDone = best && ["finished", "awaiting_feedback"].includes(status);
+  return isDone
+    ? counted(best.clusters.length, "cluster")
+    : `${whole(evaluations)} of ${whole(budget)} tried`;
 }
 
-function sessionsCard(route) {
-  const datasets = new Map();
-  const datasetOf = (id) => datasets.get(id) ?? datasets.set(id, get(`/datasets/${id}`)).get(id);
-  const head = ["Session", "Learns from", "Progress", "State"];
-  return listCard("Sessions", "/sessions", head, async (session) => {
-    const { id, label, status, outlook } = session;
-    const name = session.name ?? sessionName(session, (await datasetOf(session.dataset_id)).name);
-    const progress = label
-      ? `${whole(session.evaluations)} of ${whole(session.budget)} tried`
-      : `${counted(session.answers, "answer")} · ${percent(outlook?.settled ?? 0)} settled`;
+function sessionsCard(sessions, tables, route) {
+  const tableOf = (session) => tables.get(session.dataset_id)?.title;
+  withTitles(sessions, (session) => sessionName(session, tableOf(session)));
+
+  function row(session) {
+    const { id, title, name, label, status, answers } = session;
     const resume = () => post(`/sessions/${id}/resume`).then(() => route.go(sessionLink(id)));
     const drop = () => remove(`/sessions/${id}`).then(route.reload);
+    const consequence = `Its clusterings and ${counted(answers, "answer")} go with it.`;
+    const about = [name && tableOf(session), made(session)].filter(Boolean).join(" · ");
     return h(
       "tr",
-      titled(h("a", { href: sessionLink(id) }, name), made(session)),
+      titled(h("a", { href: sessionLink(id) }, title), about),
       h("td.wrap", h("span.clamp", label ? `“${label}”` : "Ratings")),
-      h("td.wrap", progress),
+      h("td.wrap", progressOf(session)),
       h("td", statusTag(status)),
       h(
         "td.actions",
         ["paused", "failed"].includes(status)
           ? actionButton("button.small", "Resume", resume)
           : h("a.button.small", { href: sessionLink(id) }, "Open"),
-        shareButton(`the session “${name}”`, `/sessions/${id}`),
-        deleteButton(`the session “${name}”`, "Its clusterings and answers go with it.", drop),
+        shareButton(`the session “${title}”`, `/sessions/${id}`),
+        deleteButton(`the session “${title}”`, consequence, drop),
       ),
     );
+  }
+
+  return listCard("Sessions", sessions, {
+    route,
+    row,
+    head: ["Session", "Learns from", "Progress", "State"],
+    words: (session) => [session.label, tableOf(session)],
+    orders: {
+      "Last used": (one, other) => Date.parse(other.updated_at) - Date.parse(one.updated_at),
+      "Most answers": (one, other) => other.answers - one.answers,
+    },
   });
 }
 
-const tablesCard = (route) =>
-  listCard("Tables", "/datasets", ["Table", "#Rows", "#Columns"], (dataset) => {
-    const drop = () => remove(`/datasets/${dataset.id}`, { force: true }).then(route.reload);
+function lossOf(sessions = []) {
+  const answers = sessions.reduce((sum, session) => sum + session.answers, 0);
+  const unseen = server.info.is_admin ? "" : " So do any that others have not shared with you.";
+  const both = `${counted(sessions.length, "session")} and ${counted(answers, "answer")}`;
+  return `All of its versions, ${both} go with it.${unseen}`;
+}
+
+function tablesCard(datasets, sessions, route) {
+  const sessionsOn = Map.groupBy(sessions, (session) => session.dataset_id);
+
+  function row(dataset) {
+    const { id, title } = dataset;
+    const drop = () => remove(`/datasets/${id}`, { force: true }).then(route.reload);
     return h(
       "tr",
-      titled(h("a", { href: setupLink(dataset) }, dataset.name), made(dataset)),
-      h("td.number", whole(dataset.row_count)),
-      h("td.number", whole(dataset.column_count)),
+      titled(h("a", { href: setupLink(dataset) }, title), made(dataset)),
+      h("td.number", { "data-unit": "rows" }, whole(dataset.row_count)),
+      h("td.number", { "data-unit": "columns" }, whole(dataset.column_count)),
       h(
         "td.actions",
         h("a.button.small", { href: setupLink(dataset) }, "New session"),
-        shareButton(`the table “${dataset.name}”`, `/datasets/${dataset.id}`),
-        deleteButton(`the table “${dataset.name}”`, "All of its sessions go with it.", drop),
+        shareButton(`the table “${title}”`, `/datasets/${id}`),
+        deleteButton(`the table “${title}”`, lossOf(sessionsOn.get(id)), drop),
       ),
     );
-  });
+  }
 
-const importsCard = (route) =>
-  listCard("Imported sessions", "/imports", ["Session", "Learned from", "#Columns"], (imported) => {
-    const name = sessionName(imported);
-    const drop = () => remove(`/imports/${imported.id}`).then(route.reload);
+  return listCard("Tables", datasets, { route, row, head: ["Table", "#Rows", "#Columns"] });
+}
+
+function importsCard(imports, route) {
+  function row(imported) {
+    const { id, title, label, answers, columns } = imported;
+    const drop = () => remove(`/imports/${id}`).then(route.reload);
     const consequence = "Sessions that started from it keep what they took over.";
     return h(
       "tr",
-      titled(name, made(imported)),
-      h("td.wrap", imported.label ? `“${imported.label}”` : counted(imported.answers, "answer")),
-      h("td.number", whole(imported.columns.length)),
+      titled(title, made(imported)),
+      h("td.wrap", label ? `“${label}”` : counted(answers, "answer")),
+      h("td.number", { "data-unit": "columns" }, whole(columns.length)),
       h(
         "td.actions",
-        shareButton(`the import “${name}”`, `/imports/${imported.id}`),
-        deleteButton(`the import “${name}”`, consequence, drop),
+        shareButton(`the import “${title}”`, `/imports/${id}`),
+        deleteButton(`the import “${title}”`, consequence, drop),
       ),
     );
-  });
+  }
+
+  withTitles(imports, (imported) => sessionName(imported));
+  const head = ["Session", "Learned from", "#Columns"];
+  return listCard("Imported sessions", imports, { route, row, head });
+}
 
 function importer(route) {
   const slot = errorSlot();
@@ -115,7 +135,7 @@ function importer(route) {
 export async function homeView(route) {
   const open = (dataset) => route.go(setupLink(dataset));
   const demo = actionButton("button", "Try the demo", () => post("/datasets/demo").then(open));
-  const send = (form, onProgress) => upload("/datasets", form, { onProgress }).then(open);
+  const send = (form, watching) => upload("/datasets", form, watching).then(open);
   const hero = h(
     "div.hero",
     h(
@@ -131,6 +151,14 @@ export async function homeView(route) {
     ),
     dropzone("Drop a table here", send, demo),
   );
-  const lists = await Promise.all([sessionsCard(route), tablesCard(route), importsCard(route)]);
+  const [sessions, datasets, imports] = await Promise.all(
+    ["/sessions", "/datasets", "/imports"].map((path) => getAll(path)),
+  );
+  const tables = new Map(withTitles(datasets, ({ name }) => name).map((each) => [each.id, each]));
+  const lists = [
+    sessionsCard(sessions, tables, route),
+    tablesCard(datasets, sessions, route),
+    importsCard(imports, route),
+  ];
   return { content: h("div.page.medium", hero, lists, importer(route)) };
 }

@@ -5,13 +5,16 @@ import { get, post } from "../lib/api.js";
 import { announce, fill, h } from "../lib/dom.js";
 import { isWorking } from "../lib/follow.js";
 import { counted } from "../lib/format.js";
-import { actionButton, sentence } from "../lib/problems.js";
+import { actionButton } from "../lib/problems.js";
 import { sessionLink } from "../lib/router.js";
+import { explained } from "../lib/words.js";
 import { empty } from "../parts/blocks.js";
+import { pin, unpin } from "../parts/pinning.js";
 import { sourceName } from "../parts/reused.js";
 import { answerBar } from "../rating/bar.js";
 import { detailBoard, pairBoard } from "../rating/boards.js";
-import { inWords, isJudgement, openLog, subjectOf } from "../rating/log.js";
+import { inWords, leavesOnScreen, openLog, subjectOf } from "../rating/log.js";
+import { orderInWords } from "../rating/orders.js";
 import { remarksOn } from "../rating/remarks.js";
 import { listenForKeys } from "../rating/shortcuts.js";
 
@@ -24,10 +27,22 @@ export async function rateView(route, { session, dataset }) {
   const { query, signal } = route;
   const path = `/sessions/${session.id}`;
   const log = await openLog(session.id);
-  const stage = h("div.stage", empty("Finding groupings…", "This takes a few seconds at most."));
+  const stage = h("div.stage", empty("Finding groupings…", "This usually takes a moment."));
   const bar = answerBar({ rate, prefer, skip, undo: () => undo(log.latest()), compare });
   /** The clustering on screen, and the one beside it while two are shown. */
   let [shown, other, remarks] = [null, null, null];
+  /** Whether `shown` was asked for by the address, and so may be older than the orders. */
+  let isRecalled = false;
+  const desk = {
+    session,
+    dataset,
+    log,
+    give: order,
+    undo,
+    pin: () => pinning(pin(session, shown.id), "This is now the result"),
+    unpin: () => pinning(unpin(session), "The result is the search’s own best again"),
+    news: [],
+  };
 
   const clustering = (id, against) => get(`/clusterings/${id}`, { against }, signal);
   const comparable = (best) => best && best.id !== shown?.id;
@@ -52,16 +67,24 @@ export async function rateView(route, { session, dataset }) {
     return clustering(query.on, session.best?.id).catch(() => clustering(query.on));
   }
 
+  async function readOrders(asked = get(`${path}/orders`, {}, signal)) {
+    const { kept, apart } = (desk.orders = await asked);
+    desk.latest = isRecalled && kept.length + apart.length ? await proposed() : shown;
+  }
+
   async function load() {
     stage.ariaBusy = "true";
     try {
-      shown = await (query.on ? held() : proposed());
+      isRecalled = Boolean(query.on);
+      const asked = [isRecalled ? held() : proposed(), get(`${path}/orders`, {}, signal)];
+      [shown] = await Promise.all(asked);
+      await readOrders(asked[1]);
       await draw();
     } catch (error) {
       if (signal.aborted) return;
       shown = other = null;
-      const again = actionButton("button.primary", "Try again", next);
-      fill(stage, empty("No proposal could be fetched", sentence(error.message), again));
+      const again = actionButton("button.primary", "Try again", () => next());
+      fill(stage, empty("No proposal could be fetched", explained(error), again));
       showBar();
     } finally {
       stage.ariaBusy = null;
@@ -71,7 +94,7 @@ export async function rateView(route, { session, dataset }) {
   async function draw() {
     const paired = otherId() && (query.pair ? query.pair === "yes" : shown?.rival);
     other = shown && paired ? (shown.rival ?? (await clustering(otherId(), shown.id))) : null;
-    remarks = shown && remarksOn(shown, { log, give: remark, undo });
+    remarks = shown && remarksOn(shown, desk);
     const context = { session, dataset, remarks };
     const hadFocus = stage.contains(document.activeElement);
     if (!shown) fill(stage, nothingToRate());
@@ -96,7 +119,7 @@ export async function rateView(route, { session, dataset }) {
   function nothingToRate() {
     const result = h("a.button", { href: sessionLink(session.id, "result") }, "See the result");
     const resume = actionButton("button.primary", "Resume", () =>
-      post(`${path}/resume`).then(next),
+      post(`${path}/resume`).then(() => next()),
     );
     if (session.status === "failed") return empty("The search failed", session.error, resume);
     if (session.status === "paused") return empty("This session is paused", null, [resume, result]);
@@ -104,13 +127,14 @@ export async function rateView(route, { session, dataset }) {
     return empty("Nothing is left to rate", session.outlook?.advice, result);
   }
 
-  function next() {
-    route.remember({ on: null, with: null, pair: null });
+  function next(pair = null) {
+    route.remember({ on: null, with: null, pair });
     return load();
   }
 
   async function answer(said, words = inWords(said), side = "A") {
     const entry = await log.give(said);
+    desk.news = [];
     if (side === "B") localStorage.setItem(sideKey(entry), "yes");
     bar.say(`Last answer: ${words}`);
     await next();
@@ -136,34 +160,52 @@ export async function rateView(route, { session, dataset }) {
     return draw();
   }
 
-  /** The server moves on after any answer, so the address holds what is on screen. */
-  function noted(text, change) {
-    if (shown) route.remember({ on: shown.id, with: shown.rival?.id ?? query.with });
-    session.answers += change;
+  function say(text) {
     bar.say(text);
-    announce(text);
-    remarks?.refresh();
+    announce([text, ...desk.news].join(" "));
+  }
+
+  /** The server moves on after any answer, so the address holds what is on screen. */
+  async function stay(change) {
+    route.remember({ on: shown.id, with: shown.rival?.id ?? query.with });
+    session.answers += change;
+    await readOrders();
+    remarks.refresh();
     showBar();
   }
 
-  async function remark(said) {
-    await log.give(said);
-    noted(`Noted: ${inWords(said, shown)}. Rate or skip to go on.`, +1);
+  async function order(said) {
+    const { replaced } = await log.give(said);
+    const isRelease = said.remark === "release" || said.min_share === 0;
+    const ended = isRelease ? [] : replaced.map((each) => orderInWords(each, desk.latest));
+    desk.news = ended.map((words) => `This replaced an earlier order: ${words}.`);
+    const words = inWords(said, shown);
+    await (leavesOnScreen(said) ? stay(+1) : next("no"));
+    say(leavesOnScreen(said) ? `Noted: ${words}. Rate or skip to go on.` : `Done: ${words}.`);
   }
 
-  /** Taking back a judgement of a whole clustering brings that clustering back. */
+  async function pinning(request, text) {
+    session = await request;
+    await load();
+    say(`${text}.`);
+  }
+
+  /** Taking back a judgement or an edit of a clustering brings that clustering back. */
   async function undo(entry) {
     const said = entry.answer;
     await log.undo(entry);
-    noted(`Undone: ${inWords(said, shown)}`, -1);
-    if (isJudgement(said)) {
+    desk.news = [];
+    const words = inWords(said, shown);
+    if (shown && leavesOnScreen(said)) await stay(-1);
+    else if (subjectOf(said)) {
       const sides = [subjectOf(said), said.worse];
       const [a, b] = localStorage.getItem(sideKey(entry)) ? sides.reverse() : sides;
       localStorage.removeItem(sideKey(entry));
       route.remember({ on: a, with: b, pair: b && "yes" });
       session = await get(path, { wait: WAIT_SECONDS }, signal);
       await load();
-    } else if (!shown) await next();
+    } else await next();
+    say(`Undone: ${words}`);
   }
 
   const content = h("div.rating", h("h1.unseen", "Rate this clustering"), stage, bar);

@@ -5,7 +5,7 @@ import { fill, h } from "../lib/dom.js";
 import { isWorking } from "../lib/follow.js";
 import { counted, fixed, moment } from "../lib/format.js";
 import { withMenu } from "../lib/popovers.js";
-import { attempt } from "../lib/problems.js";
+import { actionButton, attempt } from "../lib/problems.js";
 import { sessionLink } from "../lib/router.js";
 import { card, heading, notes, notice } from "../parts/blocks.js";
 import { changes } from "../parts/changes.js";
@@ -13,21 +13,23 @@ import { columnsCard } from "../parts/columns.js";
 import { FORMATS } from "../parts/fields.js";
 import { indexFacts } from "../parts/indices.js";
 import { INFLUENCE, influenceBars } from "../parts/influence.js";
-import { clusterOf } from "../parts/marks.js";
+import { clusterOf, lock } from "../parts/marks.js";
 import { membersCard } from "../parts/members.js";
+import { pin, unpinButton } from "../parts/pinning.js";
 import { columnOrder, profileGrid, profileKey } from "../parts/profiles.js";
 import { scatter } from "../parts/scatter.js";
 import { stabilityBars } from "../parts/stability.js";
 import { verdictNotice } from "../parts/verdict.js";
+import { holdOn } from "../rating/orders.js";
 import { noResultYet } from "./session.js";
 
-function downloads(clustering) {
+function downloads(clustering, isPinned) {
   const button = h("button.primary", "Download");
   const item = (text, what, query) => {
     const fetchFile = () => download(`/clusterings/${clustering.id}/${what}`, query);
     return h("button", { onclick: () => attempt(button, fetchFile) }, text);
   };
-  return withMenu(button, "Download", () => [
+  return withMenu(button, isPinned ? "Download the pinned result" : "Download", () => [
     FORMATS.map(([format, name]) =>
       item(`Rows with their clusters (${name})`, "export", { format }),
     ),
@@ -38,11 +40,28 @@ function downloads(clustering) {
   ]);
 }
 
-function standing(clustering, session, route) {
+async function standing(clustering, session, route) {
+  const showResult = () => route.redirect(sessionLink(session.id, "result"));
   const to = (tab, text) => h("a", { href: sessionLink(session.id, tab) }, text);
   if (clustering.id !== session.best.id) {
-    const found = `Found ${moment(clustering.created_at)}, this is not the session’s best. `;
-    return notice(found, to("result", "See the best"));
+    const [result, see] = session.pinned
+      ? ["the pinned result", "See the result"]
+      : ["the session’s best", "See the best"];
+    const found = `Found ${moment(clustering.created_at)}, this is not ${result}. `;
+    const choose = () => pin(session, clustering.id).then(showResult);
+    const button =
+      clustering.dataset_version === session.dataset_version &&
+      actionButton("button.small", "Make this the result", choose);
+    return h("div.notice.heading", h("p", found, to("result", see)), button);
+  }
+  if (session.pinned) {
+    const text =
+      "This result is pinned. Downloads, Assign, reuse, export and refresh use it, and later " +
+      "answers don’t change it.";
+    return [
+      h("div.notice.heading", h("p", text), unpinButton(session, showResult)),
+      session.label && (await verdictNotice(session)),
+    ];
   }
   if (isWorking(session)) {
     const again = h("button.small", { onclick: route.reload }, "Show the latest");
@@ -64,6 +83,8 @@ export async function resultView(route, { session, dataset }) {
   if (version !== dataset.version) dataset = await get(`/datasets/${dataset.id}`, { version });
   else if (!isBest) clustering = await get(`/clusterings/${id}`, { against: session.best.id });
 
+  const orders = isBest && !session.pinned && (await get(`/sessions/${session.id}/orders`));
+  const clusterLock = (cluster) => orders && lock(holdOn(cluster, orders, clustering));
   const [grid, members] = [h("div.rows"), h("div")];
   const asked = clustering.clusters.find((cluster) => `${cluster.id}` === route.query.cluster);
   let chosen = (asked ?? clustering.clusters[0]).id;
@@ -80,7 +101,7 @@ export async function resultView(route, { session, dataset }) {
 
   function showGrid() {
     const { scrollTop = 0, scrollLeft = 0 } = grid.firstChild ?? {};
-    fill(grid, profileGrid(clustering, { onPick })).firstChild.highlight(chosen);
+    fill(grid, profileGrid(clustering, { onPick, clusterLock })).firstChild.highlight(chosen);
     grid.firstChild.scrollTo(scrollLeft, scrollTop);
   }
 
@@ -108,16 +129,17 @@ export async function resultView(route, { session, dataset }) {
     `learned from ${teachers.filter(Boolean).join(" and ")}`,
   ];
   if (session.label) basis.push(`reward ${fixed(clustering.reward)}`);
-  const judge = h(
-    "a.button",
-    { href: sessionLink(session.id, "rate", { on: id }) },
-    "Rate this one",
-  );
+  const further = (text, tab, query) =>
+    h("a.button", { href: sessionLink(session.id, tab, query) }, text);
+  const judge = [
+    !isBest && further("Assign by this one", "assign", { clustering: id }),
+    further("Rate or edit this one", "rate", { on: id }),
+  ];
   const title = isBest ? "Result" : "An earlier clustering";
   const clusters = counted(clustering.clusters.length, "cluster");
   const content = h(
     "div.page.result",
-    heading(title, basis.join(" · "), [judge, downloads(clustering)]),
+    heading(title, basis.join(" · "), [judge, downloads(clustering, isBest && session.pinned)]),
     await standing(clustering, session, route),
     session.label && notes(session.notes),
     h(

@@ -12,8 +12,9 @@ import { INFLUENCE, influenceBars } from "../parts/influence.js";
 import { field, numberInput, submitButton } from "../parts/fields.js";
 import { reusedCard } from "../parts/reused.js";
 
-export function searchView(route, { session }) {
+export async function searchView(route, { session }) {
   const path = `/sessions/${session.id}`;
+  const [refresh] = (await get(`${path}/refreshes`, { limit: 1 })).items;
   const [progress, weights, slot, curve] = [
     h("div.stack"),
     h("div.stack"),
@@ -32,15 +33,26 @@ export function searchView(route, { session }) {
 
   function show() {
     const { status, evaluations, budget, best } = session;
+    // A refresh of a finished session has only to score the clustering that it carried over.
+    const isCarried = refresh && budget <= 1;
+    const tried = isCarried ? "None yet" : `${whole(evaluations)} of ${whole(budget)}`;
+    const carried =
+      `The result was carried over from version ${refresh?.from_version} of the table. ` +
+      "Search longer to look for a better one on the new rows.";
     fill(
       progress,
       facts([
         ["State", statusTag(status)],
-        ["Clusterings tried", `${whole(evaluations)} of ${whole(budget)}`],
-        ["Best reward", best ? fixed(best.reward) : "–"],
-        ["Last improved at", points.length ? whole(points.at(-1).evaluation) : "–"],
+        ["Clusterings tried", tried, refresh && `On version ${refresh.to_version}`],
+        [
+          session.pinned ? "Pinned result’s reward" : "Best reward",
+          best ? fixed(best.reward) : "–",
+        ],
+        !isCarried && ["Last improved at", points.length ? whole(points.at(-1).evaluation) : "–"],
       ]),
-      meter("Search", status === "finished" ? 1 : Math.min(evaluations / budget, 1)),
+      isCarried
+        ? h("p", carried)
+        : meter("Search", status === "finished" ? 1 : Math.min(evaluations / budget, 1)),
     );
     fill(slot, session.error);
     fill(pause, isWorking(session) ? "Pause" : "Resume");

@@ -5,12 +5,15 @@ import { h } from "../lib/dom.js";
 import { counted, rowNumber } from "../lib/format.js";
 import { actionForm, errorSlot } from "../lib/problems.js";
 import { sessionLink } from "../lib/router.js";
+import { LABELS } from "../lib/words.js";
 import { card, heading, heads, notes } from "../parts/blocks.js";
 import { field, filledIn, numberInput, select, submitButton, tick } from "../parts/fields.js";
+import { columnPicker } from "../parts/picker.js";
 import { rowsTable } from "../parts/rows.js";
 import { APPLIES, advancedOptions } from "../setup/advanced.js";
 import { askAboutLoss, chosenColumns, columnsCard } from "../setup/columns.js";
 import { openDraft } from "../setup/draft.js";
+import { representationList } from "../setup/representations.js";
 import { reuseChoice } from "../setup/reuse.js";
 
 const PREVIEW_ROWS = 6;
@@ -25,7 +28,18 @@ function preview(dataset, rows) {
   return card(about, rowsTable("Preview", heads("#Row"), names, lines));
 }
 
-function questions(dataset) {
+/** The notes name reading options, which only an upload has. */
+function readingNotes({ notes: texts }) {
+  const again = ["To have it read otherwise, ", h("a", { href: "#/" }, "upload it again")];
+  const names = (text) => /`(?!kind`|ordered`)\w+`/.test(text);
+  return [notes(texts), texts.some(names) && h("p.hint", again, " with those Reading options.")];
+}
+
+/** An empty list or mapping would overrule that of a session which is built on. */
+const withoutEmpty = (fields) =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => Object.keys(value).length));
+
+function questions(dataset, matters) {
   const way = (value, label, hint) =>
     tick({ type: "radio", name: "learn", value, checked: value === "ratings" }, label, hint);
   const labels = dataset.columns.map(({ name, distinct }) => [
@@ -43,9 +57,10 @@ function questions(dataset) {
       ),
     ),
     field("Label", select({ name: "label", required: true }, [["", "Choose…"], ...labels])),
+    matters,
     h(
       "div.fields",
-      field("Number of clusters", numberInput("k", { min: 2, placeholder: "Automatic" })),
+      field(LABELS.k, numberInput("k", { min: 2, placeholder: "Automatic" })),
       field("Session name", h("input", { name: "name", maxlength: 200, placeholder: "Optional" })),
     ),
   ];
@@ -58,16 +73,27 @@ export async function setupView(route) {
     get(`${path}/rows`, { limit: PREVIEW_ROWS }),
   ]);
   const draft = openDraft(dataset);
-  const [columns, reuse] = [columnsCard(dataset, draft), reuseChoice(dataset, draft)];
+  const matters = columnPicker(LABELS.matters, {
+    hint: "Naming them is the quickest way to your grouping.",
+    none: "Not sure yet",
+    chosen: draft.matters,
+    onChange: (chosen) => Object.assign(draft, { matters: chosen }).save(),
+  });
+  const columns = columnsCard(dataset, draft, matters.offer);
+  const reuse = reuseChoice(dataset, draft);
+  const represented = representationList(dataset, draft);
   let label = null;
 
   async function start(accept_loss = false) {
-    const { learn, ...options } = filledIn(form);
+    const { learn, min_share: percent, ...options } = filledIn(form);
+    const { shapes, ...chosen } = chosenColumns(dataset, draft, label);
+    const { representations } = draft;
     const session = await post("/sessions", {
       dataset_id: dataset.id,
       dataset_version: dataset.version,
-      representations: draft.representations,
-      ...chosenColumns(dataset, draft, label),
+      ...chosen,
+      ...withoutEmpty({ representations, shapes, matters: matters.chosen }),
+      min_share: percent && percent / 100,
       ...options,
       accept_loss,
     }).catch((error) => askAboutLoss(error, () => start(true)));
@@ -85,6 +111,8 @@ export async function setupView(route) {
       const control = form.elements[name];
       control.closest(".field").hidden = control.disabled = !applies(values);
     }
+    const source = form.querySelector("[name=reuse]:checked")?.dataset.k;
+    form.elements.k.placeholder = source ? `${source}, as before` : "Automatic";
     const chosen = filledIn(form).label;
     if (chosen === label) return;
     columns.setLabel((label = chosen));
@@ -94,9 +122,9 @@ export async function setupView(route) {
   const form = actionForm(
     "form.stack",
     () => start(),
-    questions(dataset),
+    questions(dataset, matters),
     reuse,
-    advancedOptions(dataset, draft),
+    advancedOptions(represented.list),
     h("div.stack.pinned", errorSlot(), submitButton("Start", "button.primary.large")),
   );
   form.addEventListener("input", () => {
@@ -113,7 +141,7 @@ export async function setupView(route) {
     heading(dataset.name, dataset.version > 1 ? `${size} · version ${dataset.version}` : size),
     h(
       "div.columns.wide-first",
-      h("div.stack", notes(dataset.notes), preview(dataset, rows), columns),
+      h("div.stack", readingNotes(dataset), represented.offer, preview(dataset, rows), columns),
       card({ title: "New session", kind: "first" }, form),
     ),
   );

@@ -4,8 +4,10 @@ import { analyst } from "../lib/analyst.js";
 import { token, tryToken } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { openDialog } from "../lib/popovers.js";
-import { actionForm, errorSlot, sentence } from "../lib/problems.js";
+import { actionForm, errorSlot } from "../lib/problems.js";
 import { server } from "../lib/server.js";
+import { dismissAllTabs, dismissOtherTabs } from "../lib/tab.js";
+import { sentence } from "../lib/words.js";
 import { card } from "../parts/blocks.js";
 import { field, submitButton, tick } from "../parts/fields.js";
 
@@ -15,6 +17,8 @@ export function tokenView(onAccepted) {
     await tryToken(secret);
     token.clear();
     token.set(secret, elements.remember.checked);
+    // They may hold the token of whoever was here before.
+    dismissOtherTabs();
     onAccepted();
   }
 
@@ -69,7 +73,7 @@ export function account() {
   if (server.info && !server.info.caller) return nameButton();
   const onclick = () => {
     token.clear();
-    location.reload();
+    dismissAllTabs();
   };
   const caller = server.info?.caller;
   return caller && [h("span.hint.clip", caller), h("button.small.quiet", { onclick }, "Sign out")];
