@@ -5,6 +5,7 @@ import pytest
 from sklearn import metrics
 
 from tests.calls import customers, ok, refused
+from tests.engine.by_feedback.rig import rival_groupings
 
 GRAPHS = ["nearest_neighbour", "mutual_neighbour", "knn_graph"]
 
@@ -64,13 +65,20 @@ def test_a_label_is_learned_and_both_classifiers_label_new_rows(api, dataset_id,
 
 
 @pytest.mark.parametrize("clusterer", ["split_merge", *GRAPHS])
-def test_ratings_steer_each_clusterer(api, dataset_id, clusterer):
-    session_id = api.start_rating(dataset_id, clusterer=clusterer)
-    first = api.proposal(session_id)["id"]
-    ok(api.say(session_id, clustering_id=first, rating=1), 201)
-    second = api.proposal(session_id)["id"]
-    assert api.assignments(second) != api.assignments(first)
-    assert predict(api, second, customers())["clusters"] == api.assignments(second)
+def test_ratings_steer_each_clusterer(api, clusterer):
+    """Two simulated analysts want different groupings of one table, and each gets their own."""
+    columns, groupings = rival_groupings(ks=(2, 2), rows=160)
+    rows = [{column.name: column.values[row] for column in columns} for row in range(160)]
+    dataset_id = api.upload(rows)
+    for wanted in groupings:
+        session_id = api.start(dataset_id, clusterer=clusterer, k=2)
+        for _ in range(4):
+            shown = api.proposal(session_id)["id"]
+            score = metrics.adjusted_rand_score(wanted, api.assignments(shown))
+            ok(api.say(session_id, clustering_id=shown, rating=round(1 + 4 * max(score, 0))), 201)
+        best = api.wait(session_id, "awaiting_feedback")["best"]["id"]
+        assert metrics.adjusted_rand_score(wanted, api.assignments(best)) > 0.9
+        assert predict(api, best, rows)["clusters"] == api.assignments(best)
 
 
 def test_splintering_wins_no_reward(api, rings_id):
@@ -80,8 +88,11 @@ def test_splintering_wins_no_reward(api, rings_id):
         for threshold in (0.1, 0.001)
     )
     assert (len(whole["clusters"]), whole["reward"]) == (2, pytest.approx(1))
-    assert len(splintered["clusters"]) > 8
-    assert splintered["reward"] < 1 / 3
+    count, labels = len(splintered["clusters"]), [row["ring"] for row in rings()]
+    purity = metrics.homogeneity_score(labels, api.assignments(splintered["id"]))
+    assert count > 8
+    assert purity > 0.5
+    assert splintered["reward"] == pytest.approx(purity * np.log(2) / np.log(count), abs=1e-4)
 
 
 def test_a_table_past_a_clusterers_limit_is_refused(api):
