@@ -28,7 +28,7 @@ def to_parquet(frame: object, names: Sequence[str] = ()) -> io.BytesIO:
 
 
 def _columns(frame: Any) -> Iterator[tuple[str, Any]]:
-    if hasattr(type(frame), "collect"):
+    if hasattr(type(frame), "collect_schema") and hasattr(type(frame), "collect"):
         frame = frame.collect()
     if hasattr(type(frame), "iter_columns"):
         yield from ((series.name, _from_polars(series)) for series in frame.iter_columns())
@@ -37,10 +37,16 @@ def _columns(frame: Any) -> Iterator[tuple[str, Any]]:
     elif isinstance(frame, pa.Table | pa.RecordBatch):
         yield from zip(frame.column_names, frame.columns, strict=True)
     else:
+        yield from _columns(arrow_stream(frame).read_all())
+
+
+def arrow_stream(frame: object) -> pa.RecordBatchReader:
+    if not hasattr(type(frame), "__arrow_c_stream__"):
         raise InvalidInputError(
             f"A table cannot be read from this {type(frame).__name__}. Give a path, a pandas or "
-            "polars frame, or a list of rows as dictionaries."
+            "polars frame, an Arrow stream, or a list of rows as dictionaries."
         )
+    return pa.RecordBatchReader.from_stream(frame)
 
 
 def _name(name: object) -> str:

@@ -29,8 +29,14 @@ class Frame(Protocol):
     def columns(self) -> Any: ...
 
 
+class Stream(Protocol):
+    """Anything with the Arrow stream interface, such as a DuckDB relation or a Spark frame."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
 type FilePath = str | os.PathLike[str]
-type Data = FilePath | IO[bytes] | Frame | Sequence[Mapping[str, Any]] | Mapping[str, Any]
+type Data = FilePath | IO[bytes] | Frame | Stream | Sequence[Mapping[str, Any]] | Mapping[str, Any]
 
 
 class Reading(TypedDict, total=False):

@@ -4,15 +4,22 @@ import sqlite3
 from functools import cache
 
 import numpy as np
+import pyarrow as pa
 import pytest
 import sqlglot
+from pyarrow import parquet
 
+from clustune import Client
 from clustune.engine.kernels.tree import clustering_of
 from clustune.engine.rules.summary import summarise
 from clustune.frames import to_parquet
+from clustune.settings import Settings
 from clustune.sql.assignment import assignment_sql
 from clustune.sql.rules import rules_sql
 from clustune.tables import read_columns
+from clustune.warehouse import sample
+from tests.calls import customers
+from tests.servers import server_thread
 from tests.sql.cases import CASES, ODD_NAME, Rig, mixed, wide
 from tests.sql.warehouses import sqlite
 
@@ -72,3 +79,14 @@ def test_the_dialects_that_are_not_run_parse_as_one_select(dialect):
     (query,) = sqlglot.parse(assignment_sql(model, rig.rules, dialect, "a.b", "cluster"), dialect)
     assert query.selects[-1].alias == "cluster"
     assert "O'Brien" in {each.name for each in query.find_all(sqlglot.exp.Literal)}
+
+
+def test_a_spark_frame_is_sampled_and_then_assigned_in_spark(spark_session, tmp_path):
+    table = pa.Table.from_pylist(customers(3_000))
+    parquet.write_table(table, tmp_path / "all.parquet")
+    frame = spark_session.read.parquet(str(tmp_path / "all.parquet"))
+    frame.createOrReplaceTempView("everyone")
+    with server_thread(Settings(data_dir=tmp_path)) as server, Client(server.url) as client:
+        session = client.start(client.upload(sample(frame, 200)), label="segment", budget=30)
+        assigned = spark_session.sql(client.sql(session, "spark", "everyone")).collect()
+        assert [row.cluster for row in assigned] == client.predict(session, frame).clusters

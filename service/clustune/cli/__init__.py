@@ -18,6 +18,7 @@ from clustune.cli import (
     results,
     sessions,
     sharing,
+    warehouse,
 )
 from clustune.cli.terminal import plain
 from clustune.errors import AmbiguousInputError, ClustuneError
@@ -40,6 +41,7 @@ for module in (
     insights,
     judging,
     sharing,
+    warehouse,
     admin,
 ):
     app.add_typer(module.commands)

@@ -1,13 +1,23 @@
-"""Commands that hand a clustering over: as a report, as rules, and as SQL."""
+"""Commands that hand a clustering over: as a report, as rules, as SQL, and as a copy."""
 
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Argument, Option, Typer
 
-from clustune.cli import finding
-from clustune.cli.options import AsJson, ClusteringRef, Output, Server, gathering, given
+from clustune.cli import finding, views
+from clustune.cli.options import (
+    AsJson,
+    ClusteringRef,
+    DatasetRef,
+    Name,
+    Output,
+    Server,
+    gathering,
+    given,
+)
 from clustune.cli.results import report_file
-from clustune.cli.streams import file_out
+from clustune.cli.streams import file_out, table_in
 from clustune.cli.terminal import Screen, aside, report
 lazy from clustune.schemas.handover import Rules
 
@@ -87,3 +97,18 @@ def sql(
     with file_out(output, True, as_json) as file:
         file.write(query.encode())
     report_file(output, "sql", as_json)
+
+
+@commands.command()
+@gathering
+def copy(
+    client: Server,
+    file: Annotated[Path, Argument(help="From `clustune export --what session`.")],
+    dataset: DatasetRef,
+    name: Name = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make an exported session anew, on the rows that it was made on."""
+    found = finding.dataset(client, dataset)
+    imported = client.import_session(table_in(file))
+    report(client.copy_import(imported, found, name), as_json, views.session)

@@ -17,6 +17,7 @@ from clustune.schemas.clusterings import (
     ClusterRows,
     ClusterSummary,
 )
+from clustune.schemas.display import Profiles
 from clustune.schemas.explanations import Influence, RowExplanation, Stability
 from clustune.schemas.predictions import NOTES_HEADER, Classifier, Prediction, RankedRow, Ranking
 from clustune.schemas.sessions import Session
@@ -61,9 +62,11 @@ class ClusteringCalls(SessionCalls):
         path = f"{self._under(clustering)}/clusters/{cluster:d}/rows"
         return self._get(ClusterRows, path, order=order, offset=offset, limit=limit).rows
 
-    def profiles(self, clustering: Ref) -> list[ColumnProfile]:
+    def profiles(self, clustering: Ref) -> Profiles:
         """Of every column of the table, whether it was clustered by or not."""
-        return list(self._every(ColumnProfile, f"{self._under(clustering)}/columns"))
+        path = self._under(clustering)
+        clusters = self._get(ClusteringEntry, path).clusters
+        return Profiles(self._every(ColumnProfile, f"{path}/columns"), clusters)
 
     def influence(self, clustering: Ref) -> dict[str, float]:
         """The share of rows that move when a column alone is shuffled, largest first."""

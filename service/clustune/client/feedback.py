@@ -21,6 +21,11 @@ class FeedbackCalls(SessionCalls):
         """From 1 to 5."""
         return self.answer(clustering.session_id, clustering_id=clustering.id, rating=stars)
 
+    def rate_and_next(self, clustering: ClusteringEntry, stars: int) -> Proposal | None:
+        """Rate it and wait for the next proposal, so that a notebook's cell can be run again."""
+        self.rate(clustering, stars)
+        return self.proposal(clustering.session_id, progress=False)
+
     def prefer(self, better: ClusteringEntry, worse: Ref, tie: bool = False) -> Feedback:
         pair = {"better": better.id, "worse": id_of(worse)}
         return self.answer(better.session_id, "preference", **pair, tie=tie)

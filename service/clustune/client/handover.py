@@ -1,10 +1,11 @@
-"""Calls that hand a clustering over: as a report, as rules, and as SQL."""
+"""Calls that hand a clustering over: as a report, as rules, as SQL, and as a copy."""
 
 from clustune.client.clusterings import ClusteringCalls
-from clustune.client.connection import Ref
+from clustune.client.connection import Ref, id_of, route
 from clustune.files import Target
 from clustune.schemas.clusterings import ClusteringEntry
 from clustune.schemas.handover import DialectName, Rules, SqlForm
+from clustune.schemas.sessions import Session
 
 
 class HandoverCalls(ClusteringCalls):
@@ -33,3 +34,8 @@ class HandoverCalls(ClusteringCalls):
         names = {"table": table, "column": column}
         query = {"dialect": dialect, "form": form, "leaves": leaves, **names}
         return self._send("GET", f"{self._under(clustering)}/sql", query).text
+
+    def copy_import(self, imported: Ref, dataset: Ref, name: str | None = None) -> Session:
+        """An imported session as it stood, on a dataset that has the very rows it was made on."""
+        wanted = {"dataset_id": id_of(dataset), "name": name}
+        return self._write(Session, route("/imports/{}/copy", imported), wanted)

@@ -1,10 +1,11 @@
 """What every resource's models are built from."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from clustune.engine.answers.said import ColumnName, Id, Index, Name
+lazy from clustune.schemas import display
 
 __all__ = [
     "SEARCHING",
@@ -39,6 +40,19 @@ class Reply(BaseModel):
     """An answer's body. Unknown fields are ignored, so that a client can read a newer server."""
 
     model_config = ConfigDict(use_attribute_docstrings=True, from_attributes=True)
+
+    def __repr__(self) -> str:
+        return f"<{line}>" if (line := display.line(self)) else super().__repr__()
+
+    def __str__(self) -> str:
+        return display.line(self) or super().__str__()
+
+    def _repr_html_(self) -> str | None:
+        return display.html(self)
+
+    def to_pandas(self) -> Any:
+        """A session's or a clustering's clusters, or rules, one in each row."""
+        return display.frame(display.records(self))
 
 
 class Page[Item](Reply):

@@ -1,11 +1,11 @@
-"""What a clustering is handed over as: rules and SQL."""
+"""What a clustering is handed over as: rules, SQL and a copy."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from clustune.engine.base.rules import Rule
-from clustune.schemas.common import Body, Reply
+from clustune.schemas.common import Body, Count, Id, Name, Reply
 
 DialectName = Literal[
     "sqlite", "duckdb", "postgres", "spark", "databricks", "snowflake", "bigquery"
@@ -38,3 +38,11 @@ class Rules(Reply):
 class Adoption(Body):
     leaves: Leaves | None = None
     """As in the GET."""
+
+
+class NewCopy(Body):
+    dataset_id: Id
+    dataset_version: Count | None = None
+    """By default the latest."""
+    name: Name | None = None
+    """By default the original's."""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from clustune.engine.base.clustering import Clustering
-from clustune.engine.measures.rewards import InformationGain
+from clustune.engine.measures.rewards import label_reward
 from clustune.engine.problem import Problem
 from clustune.engine.rules.summary import Summary, as_clustering, summarise
 from clustune.ops.datasets import problems
@@ -65,4 +65,4 @@ def _reward(problem: Problem, adopted: Clustering, imitated: Row) -> float:
     """Answers judge a grouping and not its wording, so without a label it is the imitated one's."""
     if problem.labels is None:
         return float(imitated.summary["reward"])
-    return InformationGain(problem.labels)(adopted.assignments, adopted.k)
+    return label_reward(problem.wanted)(adopted.assignments, adopted.k)

@@ -4,7 +4,7 @@ from clustune.engine.reuse.experience import outlines
 from clustune.engine.reuse.privacy import blurred, trimmed
 from clustune.errors import ConflictError
 from clustune.ops.datasets import problems
-from clustune.ops.reuse import session_format, sources
+from clustune.ops.reuse import originals, session_format, sources
 from clustune.ops.reuse.session_format import FORMAT, KIND, MOST_BYTES, MOST_NUMBERS, SessionFile
 from clustune.ops.runtime.lookup import missing, required
 from clustune.ops.runtime.service import Once, Service, Transaction
@@ -31,6 +31,7 @@ def export(service: Service, session_id: str) -> bytes:
         label=session.setup["label"],
         evaluations=session.evaluations + session.past_evaluations,
         experience=blurred(experience, problem),
+        sealed=originals.sealed(service, session),
     ).model_dump_json()
     if len(encoded := content.encode()) > MOST_BYTES:
         raise ConflictError(
@@ -50,7 +51,7 @@ def add(
     service.check_limit("The file's number of clusters", largest, "max_k")
     service.check_limit("The file's number of columns", len(experience.space.inputs), "max_columns")
     result = experience.states[0]
-    summary = file.model_dump(include={"name", "label", "evaluations"}) | {
+    summary = file.model_dump(include={"name", "label", "evaluations", "sealed"}) | {
         "k": len(result.centres),
         "columns": list(experience.space.inputs),
         "weights": dict(zip(experience.space.names, result.weights, strict=True)),

@@ -8,6 +8,7 @@ from pydantic import FailFast, Field, TypeAdapter, ValidationError, model_valida
 
 from clustune.engine.reuse.experience import ClusterId, Coordinate, Data, Experience, Weight
 from clustune.errors import InvalidInputError, TooLargeError
+from clustune.ops.reuse.originals import MOST_SEALED_BYTES
 from clustune.schemas.common import ColumnName, Index, Name
 
 KIND: Final = "clustune-session"
@@ -35,6 +36,7 @@ class SessionFile(Data):
     label: ColumnName | None
     evaluations: Index
     experience: Experience = Field(repr=False)
+    sealed: str | None = Field(None, max_length=MOST_SEALED_BYTES, repr=False)
 
     @model_validator(mode="after")
     def _space_is_plain(self) -> Self:

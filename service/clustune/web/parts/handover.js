@@ -44,8 +44,7 @@ export function handover(clustering, route) {
 
   async function adopt() {
     await post(`${path}/rules`, { leaves });
-    if (route.query.clustering) location.hash = sessionLink(clustering.session_id, "result");
-    else route.reload();
+    route.redirect(sessionLink(clustering.session_id, "result"));
   }
 
   async function rules() {

@@ -11,6 +11,7 @@ import { card, heading, notes, notice } from "../parts/blocks.js";
 import { changes } from "../parts/changes.js";
 import { columnsCard } from "../parts/columns.js";
 import { FORMATS } from "../parts/fields.js";
+import { handover } from "../parts/handover.js";
 import { indexFacts } from "../parts/indices.js";
 import { INFLUENCE, influenceBars } from "../parts/influence.js";
 import { clusterOf, lock } from "../parts/marks.js";
@@ -23,13 +24,15 @@ import { verdictNotice } from "../parts/verdict.js";
 import { holdOn } from "../rating/orders.js";
 import { noResultYet } from "./session.js";
 
-function downloads(clustering, isPinned) {
+function downloads(clustering, isPinned, report) {
   const button = h("button.primary", "Download");
   const item = (text, what, query) => {
     const fetchFile = () => download(`/clusterings/${clustering.id}/${what}`, query);
     return h("button", { onclick: () => attempt(button, fetchFile) }, text);
   };
   return withMenu(button, isPinned ? "Download the pinned result" : "Download", () => [
+    h("button", { onclick: () => attempt(button, report) }, "Report (HTML)"),
+    h("hr"),
     FORMATS.map(([format, name]) =>
       item(`Rows with their clusters (${name})`, "export", { format }),
     ),
@@ -90,12 +93,14 @@ export async function resultView(route, { session, dataset }) {
   let chosen = (asked ?? clustering.clusters[0]).id;
   const plot = scatter(clustering, onPick);
 
+  const handed = handover(clustering, route);
   const everyColumn = columnsCard(clustering);
   const stability = h("div", stabilityBars(clustering));
 
   function onRenamed() {
     showGrid();
     everyColumn.redraw();
+    handed.redraw();
     fill(stability, stabilityBars(clustering));
   }
 
@@ -137,9 +142,10 @@ export async function resultView(route, { session, dataset }) {
   ];
   const title = isBest ? "Result" : "An earlier clustering";
   const clusters = counted(clustering.clusters.length, "cluster");
+  const files = downloads(clustering, isBest && session.pinned, handed.report);
   const content = h(
     "div.page.result",
-    heading(title, basis.join(" · "), [judge, downloads(clustering, isBest && session.pinned)]),
+    heading(title, basis.join(" · "), [judge, files]),
     await standing(clustering, session, route),
     session.label && notes(session.notes),
     h(
@@ -163,6 +169,7 @@ export async function resultView(route, { session, dataset }) {
           card({ title: "Against the best" }, changes(clustering, session.best)),
       ),
     ),
+    handed.cards,
   );
   return { title, content };
 }
