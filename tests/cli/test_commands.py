@@ -36,6 +36,7 @@ TOUR = [
     ("why NAME 5", "the border with", "margin"),
     ("stability NAME", "Thrifty", "resamples"),
     ("verdict NAME", "equal weights", "result"),
+    ("segment-counts NAME --label segment", "Start with -k", "recommended"),
     ("evaluate NAME --label segment --folds 2 --budget 5", "equal_weights", "report"),
     ("export NAME -o rows.xlsx", "Wrote rows.xlsx", "path"),
     ("export NAME --what profiles -o profiles.csv", "Wrote", "path"),

@@ -13,8 +13,8 @@ import pytest
 
 from clustune.ops.runtime import tokens
 from tests.calls import Api, customers, ok, refused
-from tests.servers import Process, free_port, program
-from tests.web.analyst import Analyst, as_file, chromium
+from tests.servers import Process, Server, Worker, free_port, program
+from tests.web.analyst import Analyst, as_file, chromium, csv_rows
 
 SHIPPED = (Path(__file__).parents[2] / "deploy/nginx.conf").read_text()
 BARE = "server { listen 443; location / { proxy_pass http://127.0.0.1:8000; } }"
@@ -71,7 +71,7 @@ def test_a_proxy_gets_in_only_with_a_token(settings, store, serve, configuration
             ok(member.post("/datasets/demo"), 201)
 
 
-def test_large_uploads_events_and_the_page_work_over_tls(settings, store, serve):
+def test_large_uploads_and_events_work_over_tls(settings, store, serve):
     token, upstream = tokens.create(store, "analyst"), serve(settings).base_url
     with Nginx(SHIPPED, upstream) as nginx, nginx.client(token) as member:
         table = as_file(customers(40_000))["buffer"]
@@ -86,16 +86,43 @@ def test_large_uploads_events_and_the_page_work_over_tls(settings, store, serve)
             ok(member.post(f"{endless}/pause"))
             assert list(sent)[-1]["status"] == "paused"
 
-        with chromium() as browser, browser.new_context(ignore_https_errors=True) as context:
-            analyst = Analyst(context, nginx.url)
-            analyst.open("/")
-            analyst.field("Token").fill(token)
-            analyst.button("Sign in").click()
-            analyst.choose(as_file(customers()))
-            analyst.button("Start").click()
-            assert analyst.proposal()
-            assert analyst.faults == []
-            assert {reply.status for reply in analyst.refusals} == {401}
+
+@pytest.mark.parametrize("database", ["postgres"])
+def test_two_members_use_the_page_on_postgres_and_redis_over_tls(settings, store, redis_server):
+    shared = {"database_url": settings.database_url, "redis_url": redis_server.url}
+    with (
+        Server(**shared) as server,
+        Worker(**shared),
+        Nginx(SHIPPED, server.url) as nginx,
+        chromium() as browser,
+    ):
+        owner, other = (
+            Analyst(browser.new_context(ignore_https_errors=True), nginx.url) for _ in range(2)
+        )
+        secrets = [tokens.create(store, name) for name in ("owner", "other")]
+        for analyst, secret in zip((owner, other), secrets, strict=True):
+            analyst.open()
+            analyst.sign_in(secret)
+        owner.upload(as_file(customers()))
+        owner.field("Number of clusters").fill("3")
+        owner.button("Start").click()
+        owner.press("4")
+        owner.click("Split Cluster 0", "Split")
+        owner.sees("4 clusters")
+        owner.click("More orders", "Make this the result")
+        owner.sees("This is now the result")
+        shown = owner.proposal()
+        owner.turn_to("Result")
+        rows = csv_rows(owner.download("Download", "Rows with their clusters (CSV)"))
+        with Api(server.url, secrets[0]) as api:
+            assert [int(row["cluster"]) for row in rows] == api.assignments(shown)
+        owner.turn_to("Assign")
+        owner.choose(as_file(customers(30, seed=1)))
+        owner.sees("30 rows assigned")
+
+        other.open(f"/sessions/{owner.id_in_address}/result")
+        other.sees("There is no session")
+        assert owner.faults + other.faults + owner.refusals == []
 
 
 def test_scripts_keep_their_type_whatever_the_system_calls_them(settings, serve):

@@ -4,8 +4,18 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from clustune.cli import finding, views
-from clustune.cli.options import AsJson, DatasetRef, Problem, Server, SessionRef, gathering, given
+from clustune.cli import finding, outcome_views, views
+from clustune.cli.options import (
+    AsJson,
+    DatasetRef,
+    LabelKind,
+    Problem,
+    Server,
+    SessionRef,
+    gathering,
+    given,
+    pairs,
+)
 from clustune.cli.terminal import report
 
 commands = Typer()
@@ -18,13 +28,34 @@ def verdict(client: Server, session: SessionRef, as_json: AsJson = False) -> Non
     report(client.verdict(finding.session(client, session)), as_json, views.verdict)
 
 
+@commands.command("segment-counts")
+@gathering
+def segment_counts(
+    client: Server,
+    dataset: DatasetRef,
+    label: Annotated[str, Option(help="A column of classes or numbers.", metavar="NAME")],
+    label_kind: LabelKind = None,
+    columns: Annotated[
+        list[str] | None, Option("--column", help="Use these only. Repeatable.", metavar="NAME")
+    ] = None,
+    kinds: Annotated[
+        list[str] | None, Option("--kind", help="As for `start`.", metavar="NAME=KIND")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score each k on held-out rows, and recommend one."""
+    options = given(label_kind=label_kind, columns=columns, kinds=pairs(kinds))
+    counts = client.segment_counts(finding.dataset(client, dataset), label, **options)
+    report(counts, as_json, outcome_views.counts)
+
+
 @commands.command()
 @gathering
 def evaluate(
     client: Server,
     problem: Problem,
     dataset: DatasetRef,
-    label: Annotated[str, Option(help="The column that holds the classes.", metavar="NAME")],
+    label: Annotated[str, Option(help="A column of classes or numbers.", metavar="NAME")],
     strategies: Annotated[
         list[str] | None, Option("--strategy", help="By default adaptive. Repeatable.")
     ] = None,

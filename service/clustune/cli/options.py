@@ -54,6 +54,7 @@ def _text(description: str, *flags: str, shown: str = "TEXT") -> Any:
 AcceptLoss = Annotated[
     bool, Option("--accept-loss", help="Go on although a --kind leaves cells without a value.")
 ]
+LabelKind = Annotated[str | None, _text("Read the label as classes or as a number.", shown="KIND")]
 MinShare = Annotated[
     str | None, _text("The least share of the rows in a cluster, such as 5%.", shown="SHARE")
 ]
@@ -100,6 +101,7 @@ def _problem(
             "Read a column as number, category or date. Repeatable.", "--kind", shown="NAME=KIND"
         ),
     ] = None,
+    label_kind: LabelKind = None,
     accept_loss: AcceptLoss = False,
     shapes: Annotated[
         list[str] | None,

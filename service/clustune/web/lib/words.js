@@ -6,6 +6,7 @@ import { h } from "./dom.js";
 export const LABELS = {
   k: "Number of clusters",
   label: "Label",
+  label_kind: "Read the label as",
   matters: "Columns that you care about",
   min_share: "Smallest cluster (%)",
   columns: "Columns",

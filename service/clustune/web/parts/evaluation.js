@@ -12,7 +12,8 @@ const accuracy = (share) => fixed(100 * share, 1);
 const MEASURES = [
   ["1nn", "Nearest row, % right", accuracy],
   ["ncc", "Nearest centre, % right", accuracy],
-  ["gain", "Information gain", fixed],
+  ["r2", "R²", fixed],
+  ["gain", "Gain", fixed],
 ];
 const OUTCOMES = {
   better: ["Better", "good"],
@@ -32,6 +33,7 @@ function score(result, written) {
 }
 
 function reportTable({ results }) {
+  const measures = MEASURES.filter(([name]) => results.some(({ measure }) => measure === name));
   const rows = [...Map.groupBy(results, (result) => result.contender)].map(([contender, own]) =>
     h(
       "tr",
@@ -40,7 +42,7 @@ function reportTable({ results }) {
         { scope: "row" },
         contender === "equal_weights" ? "Equal weights" : optionName(contender),
       ),
-      MEASURES.map(([measure, , written]) =>
+      measures.map(([measure, , written]) =>
         score(
           own.find((r) => r.measure === measure),
           written,
@@ -48,7 +50,7 @@ function reportTable({ results }) {
       ),
     ),
   );
-  const head = heads("Weights", ...MEASURES.map(([, title]) => title));
+  const head = heads("Weights", ...measures.map(([, title]) => title));
   return rows.length > 0 && table("Scores on held-out rows", head, rows);
 }
 

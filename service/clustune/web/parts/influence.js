@@ -11,7 +11,7 @@ export const INFLUENCE = "The share of rows that change cluster when a column al
 
 /** Follows a column's name, as in "income, by ratio". */
 export const shapeNote = (name, shapes) =>
-  shapeOfColumn(name, shapes) && h("span.hint", `, ${shapes[name]}`);
+  shapeOfColumn(name, shapes) && h("span.hint", { title: shapes[name] }, `, ${shapes[name]}`);
 
 const asked = new Map();
 

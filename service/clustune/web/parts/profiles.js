@@ -74,7 +74,7 @@ export function profileGrid(clustering, extras = {}) {
     const shape = shapeOfColumn(column.name, clustering.shapes);
     return [
       columnHead?.(column.name, name) ?? name,
-      shape && h("span.shape", shape),
+      shape && h("span.shape", { title: shape }, shape),
       h("span.weight", about, finePercent(column.influence)),
     ];
   }

@@ -40,6 +40,13 @@ function finding(result, best) {
   return [
     summary(result),
     facts([
+      result.auc != null && ["AUC on held-out rows", fixed(result.auc), "0.5 is chance"],
+      result.r2 != null && ["R² on held-out rows", fixed(result.r2), "0 is chance"],
+      result.calibration_error != null && [
+        "Calibration error",
+        fixed(result.calibration_error),
+        "0 if the probabilities hold",
+      ],
       ["Gain on held-out rows", fixed(result.held_out_gain), "0 is chance"],
       [
         "With equal weights",

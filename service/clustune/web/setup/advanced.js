@@ -32,9 +32,10 @@ const PROPOSALS = [
 export const optionName = (value) =>
   new Map([...STRATEGIES, ...METRICS, ...CLUSTERERS]).get(value) ?? value;
 
-/** Options that apply only beside certain others. */
+/** Options that apply only beside certain others. `kinds` has each column's. */
 export const APPLIES = {
   label: ({ learn }) => learn === "label",
+  label_kind: ({ learn, label }, kinds) => learn === "label" && kinds.get(label) === "number",
   budget: ({ learn }) => learn === "label",
   label_share: ({ learn }) => learn === "label",
   p: ({ metric }) => metric === "minkowski",

@@ -3,7 +3,7 @@
 
 import { get, upload, uploadAndDownload } from "../lib/api.js";
 import { announce, fill, h } from "../lib/dom.js";
-import { counted, listed, moment, percent, rowNumber, whole } from "../lib/format.js";
+import { counted, figure, listed, moment, percent, rowNumber, whole } from "../lib/format.js";
 import { withMenu } from "../lib/popovers.js";
 import { attempt } from "../lib/problems.js";
 import { sessionLink } from "../lib/router.js";
@@ -13,6 +13,7 @@ import { dropzone } from "../parts/dropzone.js";
 import { field, FORMATS, select } from "../parts/fields.js";
 import { influenceOf } from "../parts/influence.js";
 import { clusterName, colourOf } from "../parts/marks.js";
+import { rate } from "../parts/outcome.js";
 import { resultLink } from "../parts/pinning.js";
 import { noResultYet } from "./session.js";
 
@@ -45,15 +46,29 @@ function warnings({ notes: said, far, unseen, blank }) {
   ].filter(Boolean);
 }
 
+/** What each cluster leads one to expect of the label, by its id. */
+function expectations({ clusters, probabilities, values }, outcome) {
+  if (values) return Object.fromEntries(clusters.map((id, row) => [id, values[row]]));
+  const chance = (chances) => {
+    const likeliest = Object.keys(chances).reduce((a, b) => (chances[b] > chances[a] ? b : a));
+    const name = outcome?.case ?? likeliest;
+    return `${rate(chances[name])} ${name}`;
+  };
+  const entries = Object.entries(probabilities ?? {});
+  return Object.fromEntries(entries.map(([id, chances]) => [id, chance(chances)]));
+}
+
 /** All that the view shows of an assignment. It is small, so the tab can keep it. */
 function summarised(placed, file, clustering) {
   const counts = {};
   for (const id of placed.clusters) counts[id] = (counts[id] ?? 0) + 1;
   const total = placed.clusters.length;
-  return { file: file.name, clustering: clustering.id, total, counts, notes: warnings(placed) };
+  const expected = expectations(placed, clustering.outcome);
+  const notes = warnings(placed);
+  return { file: file.name, clustering: clustering.id, total, counts, expected, notes };
 }
 
-function countsTable({ counts, total }, { clusters }) {
+function countsTable({ counts, total, expected }, { clusters }, label) {
   const knownRows = clusters.reduce((sum, { size }) => sum + size, 0);
   const rows = clusters.map((cluster) => {
     const count = counts[cluster.id] ?? 0;
@@ -65,9 +80,11 @@ function countsTable({ counts, total }, { clusters }) {
       h("td.long", bar(share, colourOf(cluster.id))),
       h("td.number", percent(share)),
       h("td.number.hint", percent(cluster.size / knownRows)),
+      label && h("td.number", figure(expected[cluster.id])),
     );
   });
-  const head = heads("Cluster", "#New rows", "_Bar", "#Share", "#In the table");
+  const last = label && `#Expected “${label}”`;
+  const head = heads("Cluster", "#New rows", "_Bar", "#Share", "#In the table", last);
   return table("New rows by cluster", head, rows);
 }
 
@@ -77,7 +94,8 @@ let last = { key: null, form: null };
 export async function assignView(route, { session }) {
   const { best, label } = session;
   if (!best) return noResultYet("Assign", session);
-  const find = (id) => (id === best.id ? best : get(`/clusterings/${encodeURIComponent(id)}`));
+  const find = (id) =>
+    id === best.id && !label ? best : get(`/clusterings/${encodeURIComponent(id)}`);
   const clustering = await find(route.query.clustering ?? best.id);
   const key = `assigned.${session.id}`;
   const outcome = h("div.stack");
@@ -109,7 +127,7 @@ export async function assignView(route, { session }) {
     const title = `${counted(summary.total, "row")} assigned`;
     const about = { title, hint: summary.file, tools, flush: true };
     const basis = h("p.hint.inset", "By ", named(by), ".");
-    fill(outcome, notes(summary.notes), card(about, basis, countsTable(summary, by)));
+    fill(outcome, notes(summary.notes), card(about, basis, countsTable(summary, by, label)));
     return title;
   }
 
@@ -134,7 +152,9 @@ export async function assignView(route, { session }) {
       `Each row goes to its nearest cluster, and the server stores nothing. ${needed}`,
     ]),
     dropzone("Drop a file of new rows here", send),
-    label && h("div.inline", field(`Predict “${label}” in the download from`, classifier)),
+    session.label_kind !== "number" &&
+      label &&
+      h("div.inline", field(`Predict “${label}” in the download from`, classifier)),
     outcome,
   );
   return { title: "Assign", content };

@@ -11,11 +11,11 @@ import { STRATEGIES } from "../setup/advanced.js";
 
 function newEvaluation(session, onStarted) {
   const { strategy, proposals, label_share, matters, min_share, ...options } = session.options;
-  const { dataset_id, dataset_version, label, columns, kinds } = session;
+  const { dataset_id, dataset_version, label, label_kind, columns, kinds } = session;
 
   async function start(form) {
     const strategies = new FormData(form).getAll("strategies");
-    const problem = { dataset_id, dataset_version, label, columns, kinds, ...options };
+    const problem = { dataset_id, dataset_version, label, label_kind, columns, kinds, ...options };
     problem.accept_loss = true; // The kinds are the session's own.
     onStarted(await post("/evaluations", { ...problem, ...filledIn(form), strategies }));
   }

@@ -10,12 +10,13 @@ import { sessionLink } from "../lib/router.js";
 import { card, heading, notes, notice } from "../parts/blocks.js";
 import { changes } from "../parts/changes.js";
 import { columnsCard } from "../parts/columns.js";
-import { FORMATS } from "../parts/fields.js";
+import { folded, FORMATS } from "../parts/fields.js";
 import { handover } from "../parts/handover.js";
 import { indexFacts } from "../parts/indices.js";
 import { INFLUENCE, influenceBars } from "../parts/influence.js";
 import { clusterOf, lock } from "../parts/marks.js";
 import { membersCard } from "../parts/members.js";
+import { outcomeCard } from "../parts/outcome.js";
 import { pin, unpinButton } from "../parts/pinning.js";
 import { columnOrder, profileGrid, profileKey } from "../parts/profiles.js";
 import { scatter } from "../parts/scatter.js";
@@ -94,11 +95,13 @@ export async function resultView(route, { session, dataset }) {
   const plot = scatter(clustering, onPick);
 
   const handed = handover(clustering, route);
+  const outcome = outcomeCard(clustering);
   const everyColumn = columnsCard(clustering);
   const stability = h("div", stabilityBars(clustering));
 
   function onRenamed() {
     showGrid();
+    outcome?.redraw();
     everyColumn.redraw();
     handed.redraw();
     fill(stability, stabilityBars(clustering));
@@ -148,6 +151,7 @@ export async function resultView(route, { session, dataset }) {
     heading(title, basis.join(" · "), [judge, files]),
     await standing(clustering, session, route),
     session.label && notes(session.notes),
+    outcome,
     h(
       "div.columns.wide-first",
       card(
@@ -164,7 +168,10 @@ export async function resultView(route, { session, dataset }) {
       h(
         "div.stack",
         card({ title: "Stability", hint: "How far each cluster can be trusted" }, stability),
-        card({ title: "Validity", hint: "Under this distance" }, indexFacts(clustering.indices)),
+        folded(
+          "Validity indices",
+          card({ title: "Validity", hint: "Under this distance" }, indexFacts(clustering.indices)),
+        ),
         clustering.comparison &&
           card({ title: "Against the best" }, changes(clustering, session.best)),
       ),

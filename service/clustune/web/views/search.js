@@ -96,9 +96,13 @@ export async function searchView(route, { session }) {
     submitButton("Search longer", "button"),
   );
   const about = `Looking for column weights whose ${session.k} clusters best separate “${session.label}”.`;
+  const [measure, meaning] =
+    session.label_kind === "number"
+      ? ["Variance explained", "the label’s share that lies between the clusters"]
+      : ["Information gain", "how much the clusters tell of the label"];
   const hint = session.answers
-    ? "Information gain at first, then a mix of it and your answers"
-    : "Information gain: how much the clusters tell of the label";
+    ? `${measure} at first, then a mix of it and your answers`
+    : `${measure}: ${meaning}`;
   const content = h(
     "div.page",
     heading("Search", about, [pause, result]),

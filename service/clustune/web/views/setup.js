@@ -11,12 +11,19 @@ import { field, filledIn, numberInput, select, submitButton, tick } from "../par
 import { columnPicker } from "../parts/picker.js";
 import { rowsTable } from "../parts/rows.js";
 import { APPLIES, advancedOptions } from "../setup/advanced.js";
-import { askAboutLoss, chosenColumns, columnsCard } from "../setup/columns.js";
+import { askAboutLoss, asSetUp, chosenColumns, columnsCard } from "../setup/columns.js";
+import { segmentCounts } from "../setup/counts.js";
 import { openDraft } from "../setup/draft.js";
 import { representationList } from "../setup/representations.js";
 import { reuseChoice } from "../setup/reuse.js";
 
 const PREVIEW_ROWS = 6;
+const COUNT_AFTER_MS = 600;
+const LABEL_KINDS = [
+  ["", "Automatic"],
+  ["number", "A number"],
+  ["classes", "Classes"],
+];
 
 function preview(dataset, rows) {
   const names = dataset.columns.map((column) => column.name);
@@ -53,10 +60,11 @@ function questions(dataset, matters) {
       h(
         "div.stack.options",
         way("ratings", "My ratings", "You judge about ten groupings."),
-        way("label", "A label column", "Clusters are tuned to separate its values."),
+        way("label", "A label column", "Segments that differ in a class or a number."),
       ),
     ),
     field("Label", select({ name: "label", required: true }, [["", "Choose…"], ...labels])),
+    field(LABELS.label_kind, select({ name: "label_kind" }, LABEL_KINDS)),
     matters,
     h(
       "div.fields",
@@ -79,15 +87,43 @@ export async function setupView(route) {
     chosen: draft.matters,
     onChange: (chosen) => Object.assign(draft, { matters: chosen }).save(),
   });
-  const columns = columnsCard(dataset, draft, matters.offer);
+  const columns = columnsCard(dataset, draft, (used) => {
+    matters.offer(used);
+    clearTimeout(counting);
+    counting = setTimeout(() => route.signal.aborted || counts.update(), COUNT_AFTER_MS);
+  });
+  const counts = segmentCounts(dataset, { query: countsQuery, onCounted, onPick });
   const reuse = reuseChoice(dataset, draft);
   const represented = representationList(dataset, draft);
-  let label = null;
+  let [label, recommended, counting] = [null, null, null];
+
+  function countsQuery() {
+    const { label, label_kind } = filledIn(form);
+    const { columns, kinds } = chosenColumns(dataset, draft, label);
+    return label ? { dataset_version: dataset.version, label, label_kind, columns, kinds } : null;
+  }
+
+  function onCounted(k) {
+    recommended = k;
+    showDefaultCount();
+  }
+
+  function onPick(k) {
+    form.elements.k.value = k;
+    form.dispatchEvent(new Event("input"));
+  }
+
+  function showDefaultCount() {
+    const source = form.querySelector("[name=reuse]:checked")?.dataset.k;
+    const own = recommended ? `${recommended}, advised` : "Automatic";
+    form.elements.k.placeholder = source ? `${source}, as before` : own;
+  }
 
   async function start(accept_loss = false) {
     const { learn, min_share: percent, ...options } = filledIn(form);
     const { shapes, ...chosen } = chosenColumns(dataset, draft, label);
     const { representations } = draft;
+    if (!options.reuse) options.k ??= await counts.update();
     const session = await post("/sessions", {
       dataset_id: dataset.id,
       dataset_version: dataset.version,
@@ -107,12 +143,13 @@ export async function setupView(route) {
 
   function adapt() {
     const values = filledIn(form);
+    const kinds = new Map(dataset.columns.map((each) => [each.name, asSetUp(each, draft).kind]));
     for (const [name, applies] of Object.entries(APPLIES)) {
       const control = form.elements[name];
-      control.closest(".field").hidden = control.disabled = !applies(values);
+      control.closest(".field").hidden = control.disabled = !applies(values, kinds);
     }
-    const source = form.querySelector("[name=reuse]:checked")?.dataset.k;
-    form.elements.k.placeholder = source ? `${source}, as before` : "Automatic";
+    showDefaultCount();
+    counts.update();
     const chosen = filledIn(form).label;
     if (chosen === label) return;
     columns.setLabel((label = chosen));
@@ -123,6 +160,7 @@ export async function setupView(route) {
     "form.stack",
     () => start(),
     questions(dataset, matters),
+    counts,
     reuse,
     advancedOptions(represented.list),
     h("div.stack.pinned", errorSlot(), submitButton("Start", "button.primary.large")),
