@@ -47,6 +47,7 @@ TOUR = [
     ("sql NAME -o assign.sql", "Wrote", "path"),
     ("export NAME --what session -o first.json", "Wrote", "path"),
     ("copy first.json NAME --name copy", "(copy)", "status"),
+    ("delete import NAME", "Deleted import", "deleted"),
     ("predict NAME table.csv", '"Thrifty"', "distances"),
     ("merge NAME 1 2", "Keep the merged cluster", "answer"),
     ("undo NAME", "No order is in force", "undone_at"),
