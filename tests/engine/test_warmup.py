@@ -6,6 +6,8 @@ VARIANTS = [
     {"metric": "minkowski", "p": 3, "strategy": "density"},
     {"columns": ["spend"], "strategy": "hill_climbing"},
     {"columns": ["channel"]},
+    {"label": "height", "columns": ["spend", "age", "channel"], "budget": 110},
+    {"budget": 110},
     {"representations": [{"kind": "pca"}]},
     {"clusterer": "split_merge"},
     {"clusterer": "nearest_neighbour"},
@@ -14,11 +16,12 @@ VARIANTS = [
 ]
 
 
-def look_at(api, clustering_id):
+def look_at(api, clustering_id, classifiers=("ncc", "1nn")):
     path, rows = f"/clusterings/{clustering_id}", customers(3, seed=1)
     api.read(path, against=clustering_id)
     api.read(f"{path}/clusters/0/rows", order="distance")
-    for classifier in ("ncc", "1nn"):
+    api.read(f"{path}/rules")
+    for classifier in classifiers:
         ok(api.post(f"{path}/predict", params={"classifier": classifier}, json={"rows": rows}))
 
 
@@ -47,7 +50,7 @@ def test_no_kernel_is_compiled_once_the_server_says_that_all_are(monkeypatch):
         ahead, dataset = kernels(), api.upload()
         for options in VARIANTS:
             searched = api.search(dataset, **options)
-            look_at(api, searched["best"]["id"])
+            look_at(api, searched["best"]["id"], ["ncc"] if "label" in options else ["ncc", "1nn"])
         searched = api.search(dataset)
         ok(api.post(verdict := f"/sessions/{searched['id']}/verdict"), 201)
         api.read(verdict, wait=170)

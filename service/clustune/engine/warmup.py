@@ -16,9 +16,10 @@ from clustune.engine.log import Answer
 from clustune.engine.measures.validity import validity
 from clustune.engine.predict.prediction import Predictor, rank_rows
 from clustune.engine.problem import Problem
+from clustune.engine.rules.summary import summarise
 from clustune.engine.run import Run
 
-ROWS = 40
+ROWS = 80
 
 
 def warm_up() -> None:
@@ -46,6 +47,8 @@ def warm_up() -> None:
 
     Predictor(labelled, best).predict(columns, "1nn")
     rank_rows(labelled, [column.take(np.arange(1)) for column in columns])
+    summarise(labelled, best, None)
+    _best(Problem.define(columns[1:], columns[0], Options()), 100)
     for options in (
         Options(clusterer="knn_graph"),
         Options(clusterer="mutual_neighbour", representations=(Pca(),)),
