@@ -75,6 +75,7 @@ def test_raters_go_first_and_batch_jobs_do_not_starve(service):
 
 
 def test_a_batch_slice_ends_early_for_a_rater(service):
+    service.settings = service.settings.model_copy(update={"slice_seconds": 60})
     add(service, "batch")
     with working(service, lambda interrupted: eventually(interrupted) and "finished") as saved:
         eventually(lambda: job(service, "batch").lease_until)

@@ -15,7 +15,7 @@ from clustune.errors import InvalidInputError
 class Answer:
     said: Said
     shown: Mapping[str, Clustering] = field(default_factory=dict)
-    """By id."""
+    """By id. The mapping may fetch each on demand, so hold on to none that is not needed."""
     edited: Clustering | None = None
     """What a merge, split or rule made when it was given. Without it, that is worked out again."""
     reused: bool = False

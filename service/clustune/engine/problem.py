@@ -27,6 +27,8 @@ RATED_BUDGET = 20_000
 FEW_CLASSES = 10
 K_FOR_A_NUMBER = 5
 MOST_BANDS = 16
+MOST_CENTRE_CELLS = 5_000_000
+"""Clusters × the places of a centre. A search holds dozens of sets of centres."""
 
 KSource = Literal["given", "classes", "silhouette", "graph", "number"]
 _REASONS = {
@@ -86,6 +88,7 @@ class Problem:
             or (2 if label is None else max(points.distinct_rows(K_FOR_A_NUMBER), 2))
         )
         k = k if options.k or classes else min(k, K_FOR_A_NUMBER)
+        check_centres(points, k)
         if (distinct := points.distinct_rows(k)) < k:
             raise InvalidInputError(
                 f"The chosen columns hold only {distinct} distinct rows, too few for {k} clusters. "
@@ -213,6 +216,15 @@ class Problem:
     @property
     def default_budget(self) -> int:
         return RATED_BUDGET if self.label is None else LABELLED_BUDGET
+
+
+def check_centres(points: Points, k: int) -> None:
+    if k > (most := MOST_CENTRE_CELLS // points.centre_width):
+        raise InvalidInputError(
+            f"A cluster's centre has a value for each number column and each category level, here "
+            f"{points.centre_width:,}. All centres together may have {MOST_CENTRE_CELLS:,}, so k "
+            f"can be at most {most:,}. Lower it, or leave out the categories with the most levels."
+        )
 
 
 def _natural_k(points: Points, options: Options) -> tuple[int, KSource]:

@@ -6,8 +6,10 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
+from clustune.engine.base.breathing import breathing
 from clustune.errors import UnavailableError
 from clustune.jobs.queue import PATIENCE, Message, Queue, QueueDownError
+from clustune.jobs.running import REST_PER_WORK, RunningSlice, RunningSlices
 from clustune.ops import upkeep
 from clustune.ops.runtime.service import Service
 from clustune.ops.slices import leases
@@ -20,8 +22,9 @@ URGENT_STREAK = 4
 
 _GIVE_WAY_SECONDS = 0.025
 """How often a batch slice looks whether a person is waiting behind it."""
-_REST_PER_WORK = 9
-"""However many requests come, a batch slice computes for a tenth of its time."""
+ASIDE_PER_SLOT = 4
+"""How many slices that overran may go on beside each slot. Each holds its search in memory."""
+_OVERRUN_SECONDS = 0.1
 _TIDY_SECONDS = 600
 
 
@@ -30,20 +33,18 @@ class Worker:
         self._service = service
         self._queue = queue
         self._kinds = kinds
-        self._held: dict[int, Row] = {}
+        self._running = RunningSlices(service.traffic)
         self._stopping = threading.Event()
         self._stopped = threading.Event()
-        self._slots = [
-            threading.Thread(target=self._work, name=f"clustune-worker-{slot}", daemon=True)
-            for slot in range(service.settings.concurrency)
-        ]
+        self._threads: list[threading.Thread] = []
 
     def start(self) -> None:
         service, lease = self._service, self._service.settings.lease_seconds
         with self._surviving():
             leases.sweep(service, age=0)
-        for slot in self._slots:
-            slot.start()
+        for _ in range(service.settings.concurrency):
+            self._fill_slot()
+        self._repeat("overruns", _OVERRUN_SECONDS, self._watch_overruns)
         self._repeat("heartbeat", lease / 4, lambda: leases.renew(service, self._leases()))
         self._repeat("sweep", lease / 4, self._sweep)
         self._repeat("idle", lease, lambda: upkeep.drop_idle_searches(service))
@@ -54,12 +55,28 @@ class Worker:
         self._stopping.set()
         self._queue.interrupt()
         deadline = time.monotonic() + grace
-        for slot in filter(threading.Thread.is_alive, self._slots):
-            slot.join(deadline - time.monotonic())
+        for thread in self._threads:
+            thread.join(deadline - time.monotonic())
         self._stopped.set()
-        for job in self._leases():
+        for running in self._running.all():
+            running.is_lost = True
             with self._surviving():
-                leases.hand_back(self._service, job)
+                leases.hand_back(self._service, running.job)
+
+    def _fill_slot(self) -> None:
+        thread = threading.Thread(target=self._work, name="clustune-worker", daemon=True)
+        thread.start()
+        self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
+
+    def _watch_overruns(self) -> None:
+        """A slice that is stuck in a long step gives up its slot, and ends if its lease has."""
+        settings = self._service.settings
+        due = settings.slice_seconds + _OVERRUN_SECONDS
+        for running in [each for each in self._running.all() if each.age > due]:
+            if self._running.set_aside(running, ASIDE_PER_SLOT * settings.concurrency):
+                self._fill_slot()
+            if not leases.is_held(self._service, running.job):
+                running.is_lost = True
 
     def _sweep(self) -> None:
         # A message is not lost while it may still be in line. Were all of a long queue sent again
@@ -69,7 +86,7 @@ class Worker:
         leases.sweep(self._service, age=settings.lease_seconds / 2 + in_line)
 
     def _leases(self) -> list[Row]:
-        return list(self._held.copy().values())
+        return [running.job for running in self._running.all()]
 
     def _repeat(self, name: str, seconds: float, chore: Callable[[], None]) -> None:
         def loop() -> None:
@@ -92,18 +109,19 @@ class Worker:
             self._stopping.wait(PATIENCE)
 
     def _work(self) -> None:
+        """Until the worker stops, or a slice of this thread's was set aside and has ended."""
         streak = 0
-        while not self._stopping.is_set():
+        running: RunningSlice | None = None
+        while not self._stopping.is_set() and not (running and running.is_aside):
             with self._surviving():
                 if is_owed := streak >= URGENT_STREAK:
                     streak, message = 0, self._longest_waiting(batch_only=True)
                 else:
                     message = self._receive()
-                while message is not None:
-                    job, message = self._advance(message, gives_way=not is_owed)
-                    is_owed = False
-                    if job is not None:
-                        streak = streak + 1 if job.urgent else 0
+                while message is not None and (job := self._claim(message)) is not None:
+                    running = RunningSlice(job)
+                    message = self._advance(running, gives_way=not is_owed)
+                    is_owed, streak = False, streak + 1 if job.urgent else 0
 
     def _receive(self) -> Message | None:
         try:
@@ -124,7 +142,7 @@ class Worker:
 
         def interrupted() -> bool:
             nonlocal resumed, next_look, is_awaited
-            self._service.traffic.give_way(_REST_PER_WORK * (time.monotonic() - resumed))
+            self._service.traffic.give_way(REST_PER_WORK * (time.monotonic() - resumed))
             resumed = time.monotonic()
             if to_raters and not is_awaited and resumed >= next_look:
                 next_look, is_awaited = resumed + _GIVE_WAY_SECONDS, self._queue.has_urgent()
@@ -132,28 +150,29 @@ class Worker:
 
         return interrupted
 
-    def _advance(self, message: Message, gives_way: bool) -> tuple[Row | None, Message | None]:
-        """One slice. Returns the job if it was claimed, and a message if this thread keeps it."""
+    def _claim(self, message: Message) -> Row | None:
         if self._stopping.is_set():
             self._queue.send(*message, urgent=True)
-            return None, None
-        job = leases.claim(self._service, *message)
-        if job is None:
-            return None, None
-        started = time.monotonic()
-        self._held[threading.get_ident()] = job
+            return None
+        return leases.claim(self._service, *message)
+
+    def _advance(self, running: RunningSlice, gives_way: bool) -> Message | None:
+        """One slice. Returns a message if this thread keeps the job."""
+        job, service = running.job, self._service
         interrupted = self._stopping.is_set if job.urgent else self._giving_way(gives_way)
+        self._running.add(running)
         try:
-            outcome, due = leases.run_slice(self._service, job, self._kinds[job.kind], interrupted)
+            with breathing(lambda: self._running.breathe(running)):
+                outcome, due = leases.run_slice(service, job, self._kinds[job.kind], interrupted)
         finally:
-            del self._held[threading.get_ident()]
-        seconds = time.monotonic() - started
-        self._service.metrics.slices.labels(job.kind, outcome).observe(seconds)
+            self._running.remove(running)
+        seconds = running.age
+        service.metrics.slices.labels(job.kind, outcome).observe(seconds)
         log.debug("slice", extra={"job": job.id, "outcome": outcome, "seconds": seconds})
         if due is None:
-            return job, None
+            return None
         # With nobody waiting the job stays here, where its search is already in memory.
-        if self._queue.backlog() == 0:
-            return job, Message(due.id, due.lease_token)
+        if not running.is_aside and self._queue.backlog() == 0:
+            return Message(due.id, due.lease_token)
         self._queue.send(due.id, due.lease_token, due.urgent)
-        return job, None
+        return None

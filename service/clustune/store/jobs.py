@@ -101,6 +101,11 @@ def renew(db: Connection, job_id: str, token: int, seconds: float) -> None:
     db.execute(_RENEW, {"job": job_id, "token": token, "seconds": seconds})
 
 
+def is_held(db: Connection, job_id: str, token: int) -> bool:
+    held = sa.select(_job.id).where(_held)
+    return db.execute(held, {"job": job_id, "token": token}).first() is not None
+
+
 def release(
     db: Connection, job_id: str, token: int, outcome: str, urgent: bool, reason: str | None = None
 ) -> Row | None:

@@ -1,9 +1,14 @@
 """Slices driven by hand, so that a caller can be made to act in the middle of one."""
 
+import weakref
+
 import pytest
 import sqlalchemy as sa
 
-from clustune.engine.answers import RatingFeedback
+from clustune.engine import problem
+from clustune.engine.answers import RECORDS, RatingFeedback
+from clustune.engine.base.clustering import Clustering
+from clustune.errors import InvalidInputError
 from clustune.jobs.queue import Queue
 from clustune.ops import upkeep
 from clustune.ops.datasets import datasets, storage
@@ -147,3 +152,36 @@ def test_upkeep_removes_an_upload_that_was_cut_off_but_not_one_under_way(service
         with service.database.write() as db:
             db.execute(schema.versions.update().values(created_at=0))
         assert parts_after_upkeep() == 0
+
+
+def test_a_long_log_is_followed_without_holding_its_clusterings(service, monkeypatch):
+    session_id, given = start(service, k=3, columns=FEATURES), []
+    for stars in (1, 4, 2, 5, 3, 1, 4, 2):
+        said = RatingFeedback(clustering_id=settle(service, session_id).proposal_id, rating=stars)
+        given.append(feedback.give(service, session_id, said, None, None))
+    expected = settle(service, session_id).proposal_id
+
+    alive, counts, unpack = weakref.WeakSet(), [], Clustering.unpack
+
+    def counted(*arguments):
+        alive.add(clustering := unpack(*arguments))
+        counts.append(len(alive))
+        return clustering
+
+    monkeypatch.setattr(Clustering, "unpack", counted)
+    other = Service(service.settings, service.database, Queue())
+    other.results.capacity = 0
+    with other.transaction() as transaction:
+        leases.wake(transaction, session_id, urgent=True)
+    assert settle(other, session_id).proposal_id == expected
+    assert len(counts) >= len(given)
+    assert max(counts) <= 4
+
+
+def test_an_order_for_more_centres_than_fit_is_refused(service, monkeypatch):
+    session_id = start(service, k=3, columns=FEATURES)
+    monkeypatch.setattr(problem, "MOST_CENTRE_CELLS", 40)
+    with pytest.raises(InvalidInputError, match="k can be at most 5"):
+        feedback.give(
+            service, session_id, RECORDS.validate_python({"kind": "sizes", "k": 6}), None, None
+        )

@@ -21,10 +21,9 @@ TRIES_A_SHORTLIST, MOST_TRIES = 4, 40
 class Choice:
     def __init__(self, belief: Belief, drafter: Drafter, log: Sequence[Answer]) -> None:
         self.belief, self._drafter, self._sample = belief, drafter, belief.sample
-        self._seen = [shown for answer in log for shown in answer.shown.values()]
+        self._seen = self._sample.all_shown(log)
         self._reused = np.array([answer.reused for answer in log for _ in answer.shown], bool)
-        groups = [self._sample.partition_of(shown).groups[0] for shown in self._seen]
-        self._answered = self._sample.partitions(groups)
+        self._answered = self._sample.partitions_of(self._seen)
         self._is_judged = any(answer.said.is_about_rows for answer in log)
         self._leading: list[Draft] = []
         """The drafts for the best clustering, which can be questions too."""
@@ -45,13 +44,17 @@ class Choice:
         if sample.by_centres:
             drafts.append(drafter.consensus(leaders[0]))
 
-        known = [c for c in (*rivals, *self._seen) if c.k in sample.ks or drafter.takes_any_k]
-        own = sample.partitions([sample.partition_of(each).groups[0] for each in known])
-        liked = np.argsort(-belief.rewards(own), kind="stable")
-        ready = list(islice(filter(drafter.is_ready, (known[at] for at in liked)), 1))
+        known = [*map(sample.known, rivals), *self._seen]
+        fit = np.flatnonzero([each.k in sample.ks or drafter.takes_any_k for each in known])
+        own = sample.partitions_of(known[at] for at in fit)
+        liked = fit[np.argsort(-belief.rewards(own), kind="stable")].tolist()
+        places = list(islice((at for at in liked if drafter.is_ready(known[at].whole())), 1))
+        ready = [known[at].whole() for at in places]
         if drafter.binds:
-            favourites = dict.fromkeys([*rivals, *(known[at] for at in liked[:1])])
-            drafts += [drafter.from_whole(each) for each in favourites if each not in ready]
+            favourites = dict.fromkeys([*range(len(rivals)), *liked[:1]])
+            drafts += [
+                drafter.from_whole(known[at].whole()) for at in favourites if at not in places
+            ]
         made = [draft for draft in drafts if draft] or [drafter.last_resort()]
         self._leading = made
         groups = [sample.partition_of(each).groups[0] for each in ready]

@@ -8,6 +8,7 @@ from scipy.cluster.hierarchy import linkage
 from scipy.sparse.csgraph import connected_components
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints, Mask, Rows
+from clustune.engine.base.breathing import breathe
 from clustune.engine.base.compiled import kernel
 from clustune.engine.by_feedback.similarity import Groups
 from clustune.engine.kernels.points import Points
@@ -33,10 +34,12 @@ class Dependence:
         """[number column, row]"""
         self._values = _standard(points.numbers.T.astype(np.float64), self.rows)
         self.levels = [_common_levels(codes) for codes in points.codes.T]
+        breathe()
         squares = self.ranks**2
         bends = squares - self.ranks * (squares * self.ranks).mean(axis=1, keepdims=True)
         blocks = [*np.stack([self.ranks, _standard(bends, self.rows)], axis=1)]
         blocks += [_contrasts(codes) for codes in self.levels]
+        breathe()
         self._basis = np.ascontiguousarray(np.concatenate(blocks).T, np.float32)
         self._widths = np.array([len(block) for block in blocks])
         self._starts = np.cumsum(self._widths) - self._widths
@@ -62,7 +65,10 @@ class Dependence:
         """−log of Wilks's Λ: how far apart the groups lie, copies of a column counting once."""
         logs = np.zeros(len(partitions))
         for at, groups in enumerate(partitions):
+            breathe()
             means = _scaled_means(groups, self._white)
+            # The determinant is the same either way round, and the smaller one is quicker.
+            means = means.T if len(means) > max(means.shape[1], MOST_WHITENED) else means
             logs[at] = -np.linalg.slogdet(np.eye(len(means)) - means @ means.T)[1]
         return logs
 
@@ -95,6 +101,7 @@ class Dependence:
         columns = np.arange(min(count, MOST_COMPARED)) * count // min(count, MOST_COMPARED)
         basis = self._basis[:, np.repeat(np.isin(np.arange(count), columns), self._widths)]
         starts = np.cumsum(self._widths[columns]) - self._widths[columns]
+        breathe()
         squares = np.square(basis.T @ basis / self.rows)
         squares = np.add.reduceat(np.add.reduceat(squares, starts, axis=1), starts)
         freedom = np.outer(self._freedom[columns], self._freedom[columns])
@@ -174,6 +181,7 @@ def _overlap(first: tuple[int, ...], second: tuple[int, ...]) -> float:
 
 
 def _ranks(values: Floats32) -> Floats:
+    breathe()
     _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
     ranks: Floats = (np.cumsum(counts) - counts / 2)[which]
     return ranks

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints, Mask, Rows
+from clustune.engine.base.breathing import breathe
 from clustune.engine.base.compiled import kernel
 from clustune.engine.by_feedback import scales, tuning
 from clustune.engine.by_feedback.sample import Sample
@@ -58,6 +59,7 @@ class Evidence:
         start = len(known.values) if known else 0
         if known and start == len(self.groupings.partitions.groups):
             return known
+        breathe()
         fresh: Likelihood | None = answer.said.likelihood(_Measures(self, answer, start))
         if known and fresh:
             fresh = fresh._replace(values=np.concatenate([known.values, fresh.values]))
@@ -76,7 +78,7 @@ class _Measures:
 
     def __init__(self, evidence: Evidence, answer: Answer, start: int) -> None:
         self._sample, self._groupings, self._start = evidence.sample, evidence.groupings, start
-        self._shown, self._own = answer.shown, self._groupings.partitions.take(slice(start, None))
+        self._answer, self._own = answer, self._groupings.partitions.take(slice(start, None))
 
     def given_stars(self, clustering_id: str, stars: int) -> Likelihood:
         return Likelihood(self._steps(clustering_id), scales.LOG_STARS[stars - 1])
@@ -111,13 +113,13 @@ class _Measures:
         return together
 
     def _steps(self, clustering_id: str) -> Rows:
-        shown = self._sample.partition_of(self._shown[clustering_id])
+        shown = self._sample.shown(self._answer, clustering_id).partition
         return scales.steps(similarities(shown, self._own)[0])
 
     def _spread(self, clustering_id: str, cluster: int) -> tuple[Floats, int]:
         """[hypothesis, group]: the cluster's rows in it. Then their number."""
-        shown = self._shown[clustering_id]
-        inside = shown.ids[self._sample.partition_of(shown).groups[0]] == cluster
+        shown = self._sample.shown(self._answer, clustering_id)
+        inside = shown.ids[shown.partition.groups[0]] == cluster
         members = np.ascontiguousarray(self._own.groups[:, inside])
         return _count_groups(members, self._own.sizes.shape[1]), max(int(inside.sum()), 1)
 

@@ -1,11 +1,14 @@
 """The bounded sample of rows on which groupings are imagined and compared."""
 
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints, Rows
+from clustune.engine.base.breathing import breathe
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.by_feedback.dependence import Dependence
 from clustune.engine.by_feedback.natural.mixtures import MOST_GROUPS
@@ -13,6 +16,7 @@ from clustune.engine.by_feedback.similarity import Groups, Partitions
 from clustune.engine.clusterers import GRAPH_CLUSTERERS
 from clustune.engine.kernels.distance import distances
 from clustune.engine.kernels.kmeans import cluster_means
+from clustune.engine.log import Answer
 from clustune.engine.measures.rewards import Reward, label_reward
 from clustune.engine.measures.validity import LARGEST_CHOSEN_K
 from clustune.engine.measures.variances import column_variances, explaining_weights
@@ -23,6 +27,18 @@ ROWS_PER_CLUSTER = 6
 FAR_ROWS = 48
 FULL_EFFORT_TERMS = 300_000
 """Rows × columns × clusters, above which fewer groupings are tried so that the wait stays short."""
+
+
+class Known(NamedTuple):
+    """A clustering of the whole table, of which only the sample's rows are held."""
+
+    partition: Partitions
+    ids: Ints
+    whole: Callable[[], Clustering]
+
+    @property
+    def k(self) -> int:
+        return len(self.ids)
 
 
 class Sample:
@@ -37,6 +53,7 @@ class Sample:
             problem.options.search_p,
         )
         self._shown: WeakKeyDictionary[Clustering, Partitions] = WeakKeyDictionary()
+        self._answered: dict[tuple[int, str], tuple[Partitions, Ints]] = {}
         self.by_centres = self.options.clusterer == "kmeans"
         """Whether any centres make a clustering, rather than only the clusterer's own runs."""
         self.takes_mixtures = self.by_centres and self.k <= MOST_GROUPS
@@ -72,6 +89,24 @@ class Sample:
         if clustering not in self._shown:
             self._shown[clustering] = self.partitions([clustering.assignments[self.rows]])
         return self._shown[clustering]
+
+    def known(self, clustering: Clustering) -> Known:
+        return Known(self.partition_of(clustering), clustering.ids, lambda: clustering)
+
+    def shown(self, answer: Answer, clustering_id: str) -> Known:
+        """It is read from the answer once, so that a long log's are never all in memory."""
+        whole = partial(answer.shown.__getitem__, clustering_id)
+        if (key := (answer.digest, clustering_id)) not in self._answered:
+            breathe()
+            clustering = whole()
+            self._answered[key] = self.partition_of(clustering), clustering.ids
+        return Known(*self._answered[key], whole)
+
+    def all_shown(self, log: Iterable[Answer]) -> list[Known]:
+        return [self.shown(answer, its_id) for answer in log for its_id in answer.shown]
+
+    def partitions_of(self, known: Iterable[Known]) -> Partitions:
+        return self.partitions([each.partition.groups[0] for each in known])
 
     @cached_property
     def label_reward(self) -> Reward | None:

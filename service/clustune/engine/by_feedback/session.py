@@ -16,7 +16,7 @@ from clustune.engine.by_feedback.drafting import Drafter
 from clustune.engine.by_feedback.natural.rounds import Rounds
 from clustune.engine.by_feedback.outlook import outlook
 from clustune.engine.by_feedback.recipes.recipes import Recipes, columns_key
-from clustune.engine.by_feedback.sample import Sample, choose_rows
+from clustune.engine.by_feedback.sample import Known, Sample, choose_rows
 from clustune.engine.by_feedback.similarity import similarities
 from clustune.engine.log import Answer, standing
 from clustune.engine.measures.compare import match_ids
@@ -119,11 +119,14 @@ class RatedSearch:
             replace(each, reward=reward) for each, reward in zip(whole, rewards, strict=True)
         )
 
-        judged = [shown for a in log if not a.reused for shown in a.shown.values()]
-        judged += [edited] if edited else []
-        best = constraints.locks.naming(_under_ids(sample, best, [*rivals, *judged]))
+        judged = sample.all_shown(answer for answer in log if not answer.reused)
+        judged += [sample.known(edited)] if edited else []
+        best = constraints.locks.naming(
+            _under_ids(sample, best, [*map(sample.known, rivals), *judged])
+        )
         for at, proposal in enumerate(proposals):
-            named = _under_ids(sample, proposal, [*(proposals[:at] or judged[-1:]), best])
+            earlier = [*map(sample.known, proposals[:at])] or judged[-1:]
+            named = _under_ids(sample, proposal, [*earlier, sample.known(best)])
             proposals[at] = constraints.locks.naming(named)
         if edited:
             proposals.insert(
@@ -146,13 +149,13 @@ class RatedSearch:
         self._saved = saved
 
 
-def _under_ids(sample: Sample, clustering: Clustering, known: list[Clustering]) -> Clustering:
+def _under_ids(sample: Sample, clustering: Clustering, known: list[Known]) -> Clustering:
     """Ids follow the most similar known clustering: an unrelated one would shuffle them. They
     skip no number, unless the clustering is that very one."""
     if not known:
         return clustering
-    others = sample.partitions([each.assignments[sample.rows] for each in known])
-    nearest = known[int(similarities(sample.partition_of(clustering), others).argmax())]
+    others = sample.partitions_of(known)
+    nearest = known[int(similarities(sample.partition_of(clustering), others).argmax())].whole()
     matched = match_ids(nearest, clustering)
     if np.array_equal(matched.ids[matched.assignments], nearest.ids[nearest.assignments]):
         return matched

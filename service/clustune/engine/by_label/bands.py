@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Mask
+from clustune.engine.base.breathing import breathe
 from clustune.engine.base.nodes import Node
 from clustune.engine.base.options import CurveKind
 from clustune.engine.base.shapes import Shape
@@ -50,6 +51,7 @@ def ways_in(shaping: Shaping, points: Points, values: Floats, allowed: Mask) -> 
     """For each feature that is worth trying, its ways to enter the score."""
     count, ways, centred = points.offsets[0], [], values - values.mean()
     for feature in np.flatnonzero(allowed).tolist():
+        breathe()
         if feature < count:
             column = points.numbers[:, feature]
             shapes = dict.fromkeys(shaping.shape(feature, scale) for scale in SCALES)
@@ -149,6 +151,7 @@ def _ridge(
     terms: list[Terms], wanted: Floats, rows: Mask
 ) -> tuple[list[Floats], Floats, list[float]]:
     """Each feature's slopes, the residuals, and each feature's evidence for a term."""
+    breathe()
     blocks = [_centred(each.values[:, rows]) for each in terms]
     spreads = np.concatenate([np.full(len(b), np.sqrt(b.var(axis=1).max()) + 1e-9) for b in blocks])
     design = np.concatenate(blocks) / spreads[:, None]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints, Mask, Rows
+from clustune.engine.base.breathing import breathe
 from clustune.engine.base.compiled import inlined, kernel
 from clustune.engine.encoding.shaping import Shaping
 from clustune.engine.encoding.thresholds import Cut, roundest
@@ -32,6 +33,7 @@ def grow(
     waiting: list[tuple[float, int, int, float]] = []
 
     def consider(leaf: int) -> None:
+        breathe()
         inside = groups == leaf
         centred = values - values[inside].mean(axis=0)
         gain, feature, below = _best_cut(

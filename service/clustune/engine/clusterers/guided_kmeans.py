@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints
+from clustune.engine.base.breathing import breathe
 from clustune.engine.base.compiled import inlined, kernel
 from clustune.engine.kernels import simd as v
 from clustune.engine.kernels.assignment import reassign, sums_shape
@@ -20,6 +21,7 @@ from clustune.engine.kernels.distance import column_gaps, gap_table
 from clustune.engine.kernels.kmeans import divide_sums
 from clustune.engine.kernels.points import Points
 from clustune.engine.kernels.simd import LANES
+from clustune.engine.kernels.stretches import driver, pass_cost, stride, suited
 from clustune.engine.measures.rewards import contingency, gain_of_counts
 
 ITERATIONS = 20
@@ -54,10 +56,11 @@ def guide(
     if len(start) < 2:
         return weights, start
     centres = start.copy()
-    return _guide(*points.tiles, points.offsets, labels, weights, centres, float(p), *how), centres
+    run = suited(_guide, 3 * pass_cost(*points.tiles, len(centres), p))
+    return run(*points.tiles, points.offsets, labels, weights, centres, float(p), *how), centres
 
 
-@kernel
+@driver
 def _guide(
     numbers: Floats32,
     codes: Ints,
@@ -73,8 +76,7 @@ def _guide(
     rows, k, classes, width = len(labels), len(centres), int(labels.max()) + 1, len(numbers) * LANES
     assignments, sums = np.full(width, -1, np.int32), np.zeros(sums_shape(k, offsets))
     slots, counted = np.zeros(width, np.int32), np.zeros(width, np.float32)
-    for row in range(rows):
-        slots[row], counted[row] = max(labels[row], 0), labels[row] >= 0
+    _fill_slots(labels, slots, counted)
     reassign(numbers, codes, offsets, rows, weights, centres, p, assignments, sums)
     counts, table = (
         contingency(assignments[:rows], k, labels, classes),
@@ -100,6 +102,12 @@ def _guide(
     return weights
 
 
+@kernel
+def _fill_slots(labels: Ints, slots: Ints, counted: Floats32) -> None:
+    for row in range(len(labels)):
+        slots[row], counted[row] = max(labels[row], 0), labels[row] >= 0
+
+
 @inlined
 def _terms(
     numbers: Floats32,
@@ -119,7 +127,7 @@ def _terms(
     return v.power(v.where_less(gaps, v.splat(1), gaps, v.splat(1)), v.splat(p))
 
 
-@kernel
+@driver
 def _scales(
     numbers: Floats32,
     codes: Ints,
@@ -131,7 +139,27 @@ def _scales(
 ) -> tuple[float, Floats]:
     """How much farther rows are from their second centre than from their first, in the mean, and
     each column's mean squared term."""
-    squares, margins = np.zeros((len(weights), LANES), np.float32), v.splat(0)
+    squares, margin = np.zeros((len(weights), LANES), np.float32), 0.0
+    step = stride(len(numbers), 2 * pass_cost(numbers, codes, len(table), p))
+    for tile in range(0, len(numbers), step):
+        breathe()
+        own, mask = slice(tile, tile + step), counted[tile * LANES :]
+        margin += _add_scales(numbers[own], codes[own], offsets, weights, table, p, mask, squares)
+    return _mean_scales(margin, squares, counted, len(table))
+
+
+@kernel
+def _add_scales(
+    numbers: Floats32,
+    codes: Ints,
+    offsets: Ints,
+    weights: Floats,
+    table: Floats32,
+    p: float,
+    counted: Floats32,
+    squares: Floats32,
+) -> Any:
+    margins = v.splat(0)
     for tile in range(len(numbers)):
         nearest, second, mask = v.splat(np.inf), v.splat(np.inf), v.load(counted, tile * LANES)
         for c in range(len(table)):
@@ -145,13 +173,18 @@ def _scales(
             second = v.where_less(farther, second, farther, second)
             nearest = v.where_less(apart, nearest, apart, nearest)
         margins = v.add(margins, v.gap(second, nearest))
-    rows, sizes = counted.sum(), np.empty(len(weights))
-    for j in range(len(weights)):
-        sizes[j] = v.total(v.load(squares, j * LANES)) / (rows * len(table)) + 1e-6
-    return v.total(margins) / rows + 1e-9, sizes
+    return v.total(margins)
 
 
 @kernel
+def _mean_scales(margin: float, squares: Floats32, counted: Floats32, k: int) -> tuple[Any, Floats]:
+    rows, sizes = counted.sum(), np.empty(len(squares))
+    for j in range(len(squares)):
+        sizes[j] = v.total(v.load(squares, j * LANES)) / (rows * k) + 1e-6
+    return np.float32(margin) / rows + 1e-9, sizes
+
+
+@driver
 def score_rows(
     numbers: Floats32,
     codes: Ints,
@@ -166,6 +199,17 @@ def score_rows(
     scores: Floats32,
 ) -> None:
     """Fill [column, row] with the slope of the row's fit to its label along the column's rate."""
+    step = stride(len(numbers), 3 * pass_cost(numbers, codes, len(table), p))
+    fit_table = _fit_table(counts, by_likelihood)
+    for tile in range(0, len(numbers), step):
+        breathe()
+        tiles = tile, min(tile + step, len(numbers))
+        labelled = slots, counted, fit_table, by_likelihood
+        _score_tiles(numbers, codes, offsets, rates, table, p, tiles, labelled, scores)
+
+
+@kernel
+def _fit_table(counts: Floats, by_likelihood: float) -> Floats32:
     k, classes = len(counts), counts.shape[1]
     fit_table = np.empty((k, classes), np.float32)
     for c in range(k):
@@ -173,8 +217,25 @@ def score_rows(
         for label in range(classes):
             chance = (counts[c, label] + 0.5) / size
             fit_table[c, label] = chance if by_likelihood else np.log(chance)
+    return fit_table
+
+
+@kernel
+def _score_tiles(
+    numbers: Floats32,
+    codes: Ints,
+    offsets: Ints,
+    rates: Floats,
+    table: Floats32,
+    p: float,
+    tiles: tuple[int, int],
+    labelled: tuple[Ints, Floats32, Floats32, float],
+    scores: Floats32,
+) -> None:
+    slots, counted, fit_table, by_likelihood = labelled
+    k, classes = len(fit_table), fit_table.shape[1]
     by_centre, fits = np.empty((k, LANES), np.float32), np.empty((k, LANES), np.float32)
-    for tile in range(len(numbers)):
+    for tile in range(tiles[0], tiles[1]):
         first, nearest = tile * LANES, v.splat(np.inf)
         for c in range(k):
             apart = v.splat(0)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Mask
+from clustune.engine.base.breathing import breathe
 from clustune.engine.base.nodes import BELOW, Node, Tree, relabelled
 from clustune.engine.encoding.conditions import level_node, over_node
 from clustune.engine.encoding.shaping import Shaping
@@ -80,6 +81,7 @@ def round_cuts(
     shaping: Shaping, points: Points, feature: int, least_side: float, roundness: float
 ) -> Cuts:
     """Each finer grid of round numbers has `roundness` times the odds of the one before."""
+    breathe()
     count = points.offsets[0]
     if feature >= count:
         codes = points.codes[:, feature - count]

@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints
+from clustune.engine.base.breathing import breathe
 from clustune.engine.base.compiled import inlined, kernel
 from clustune.engine.kernels import simd as v
 from clustune.engine.kernels.distance import category_gaps, gap_table, tile_distances
 from clustune.engine.kernels.points import Points
 from clustune.engine.kernels.simd import LANES
+from clustune.engine.kernels.stretches import driver, pass_cost, stride
 
 
 def assign(points: Points, weights: Floats, centres: Floats32, p: float) -> Ints:
@@ -27,7 +29,7 @@ def assign(points: Points, weights: Floats, centres: Floats32, p: float) -> Ints
     return assignments[:rows]
 
 
-@kernel
+@driver
 def reassign(
     numbers: Floats32,
     codes: Ints,
@@ -40,6 +42,29 @@ def reassign(
     sums: Floats,
 ) -> int:
     """Update `assignments`, padded to whole tiles, and `sums`; return how many rows moved."""
+    moved, step = 0, stride(len(numbers), pass_cost(numbers, codes, len(centres), p))
+    for tile in range(0, len(numbers), step):
+        breathe()
+        own, first = slice(tile, tile + step), tile * LANES
+        left, places = rows - first, assignments[first:]
+        moved += _reassign(
+            numbers[own], codes[own], offsets, left, weights, centres, p, places, sums
+        )
+    return moved
+
+
+@kernel
+def _reassign(
+    numbers: Floats32,
+    codes: Ints,
+    offsets: Ints,
+    rows: int,
+    weights: Floats,
+    centres: Floats32,
+    p: float,
+    assignments: Ints,
+    sums: Floats,
+) -> int:
     table = gap_table(centres, offsets, p)
     constants = np.zeros(len(centres), np.float32)
     if p == 1 or p == 2:
@@ -70,7 +95,7 @@ def reassign(
     return moved
 
 
-@inlined
+@driver
 def sums_shape(k: int, offsets: Ints) -> tuple[int, int]:
     """The shape of `sums`: for each cluster, its rows' total in each place of a centre, then its
     size. Cluster c is at c + 1, so that rows not yet assigned (-1) have somewhere to leave."""

@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints
+from clustune.engine.base.breathing import breathe
 from clustune.engine.base.compiled import inlined, kernel
 from clustune.engine.kernels import simd as v
 from clustune.engine.kernels.points import Points
 from clustune.engine.kernels.simd import LANES, SHORT_TABLE
+from clustune.engine.kernels.stretches import driver, pass_cost, stride
 
 
 def distances(points: Points, weights: Floats, centres: Floats32, p: float) -> Floats32:
@@ -128,20 +130,58 @@ def tile_distances(
     )
 
 
-@kernel
+@driver
 def all_distances(
     numbers: Floats32, codes: Ints, offsets: Ints, weights: Floats, table: Floats32, p: float
 ) -> Floats32:
     result = np.empty((len(table), len(numbers) * LANES), np.float32)
-    for tile in range(len(numbers)):
-        for centre in range(len(table)):
-            lanes = tile_distances(numbers, codes, offsets, weights, table, p, tile, centre)
-            v.store(result, centre * result.shape[1] + tile * LANES, lanes)
+    step = stride(len(table), pass_cost(numbers, codes, len(table), p))
+    for first in range(0, len(table), step):
+        breathe()
+        own = slice(first, first + step)
+        _fill_distances(numbers, codes, offsets, weights, table[own], p, result[own])
     return result
 
 
 @kernel
+def _fill_distances(
+    numbers: Floats32,
+    codes: Ints,
+    offsets: Ints,
+    weights: Floats,
+    table: Floats32,
+    p: float,
+    result: Floats32,
+) -> None:
+    for tile in range(len(numbers)):
+        for centre in range(len(table)):
+            lanes = tile_distances(numbers, codes, offsets, weights, table, p, tile, centre)
+            v.store(result, centre * result.shape[1] + tile * LANES, lanes)
+
+
+@driver
 def tile_own_distances(
+    numbers: Floats32,
+    codes: Ints,
+    offsets: Ints,
+    weights: Floats,
+    table: Floats32,
+    assignments: Ints,
+    p: float,
+) -> Floats32:
+    result = np.empty(len(assignments), np.float32)
+    step = stride(len(numbers), pass_cost(numbers, codes, min(len(table), LANES), p))
+    for tile in range(0, len(numbers), step):
+        breathe()
+        own, rows = slice(tile, tile + step), slice(tile * LANES, (tile + step) * LANES)
+        result[rows] = _own_distances(
+            numbers[own], codes[own], offsets, weights, table, assignments[rows], p
+        )
+    return result
+
+
+@kernel
+def _own_distances(
     numbers: Floats32,
     codes: Ints,
     offsets: Ints,

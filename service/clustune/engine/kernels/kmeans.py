@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints
+from clustune.engine.base.breathing import breathe
 from clustune.engine.base.compiled import inlined, kernel
 from clustune.engine.kernels.assignment import move_row, reassign, sums_shape
 from clustune.engine.kernels.distance import all_distances, distances, gap_table, tile_own_distances
 from clustune.engine.kernels.points import Points
 from clustune.engine.kernels.simd import LANES
+from clustune.engine.kernels.stretches import driver, pass_cost, suited
 
 MAX_ITERATIONS = 100
 SETTLED_SHARE = 0.001
@@ -36,7 +38,8 @@ def kmeans(
     """Run from the centres `start`. It ends on an assignment, so the centres reproduce the fit."""
     centres = start.copy()
     numbers, codes = points.tiles
-    assignments, settled, all_filled = _lloyd(
+    lloyd = suited(_lloyd, pass_cost(numbers, codes, len(centres), p))
+    assignments, settled, all_filled = lloyd(
         numbers,
         codes,
         points.offsets,
@@ -86,7 +89,6 @@ def best_centres(
     return tightest_run(*points.tiles, points.offsets, len(points), weights, float(p), draws, 0)
 
 
-@kernel
 def tightest_run(
     numbers: Floats32,
     codes: Ints,
@@ -98,35 +100,66 @@ def tightest_run(
     tolerated: int,
 ) -> Floats32:
     """`draws` holds a random number for each run and centre."""
+    run = suited(_tightest_run, pass_cost(numbers, codes, draws.size, p))
+    return run(numbers, codes, offsets, rows, weights, p, draws, tolerated)
+
+
+@driver
+def _tightest_run(
+    numbers: Floats32,
+    codes: Ints,
+    offsets: Ints,
+    rows: int,
+    weights: Floats,
+    p: float,
+    draws: Floats,
+    tolerated: int,
+) -> Floats32:
     best, least = np.zeros((draws.shape[1], offsets[-1]), np.float32), np.inf
-    costs = np.empty(rows, np.float32)
     for run in draws:
         centres = np.zeros(best.shape, np.float32)
-        costs[:], total = 1, float(rows)
+        costs, total = np.ones(rows, np.float32), float(rows)
         for at, draw in enumerate(run):
-            row, left = 0, draw * total - costs[0]
-            while left > 0 and row < rows - 1:
-                row += 1
-                left -= costs[row]
-            _put_on_row(numbers, codes, offsets, row, centres, at)
-            table, total = gap_table(centres[at : at + 1], offsets, p), 0.0
-            away = all_distances(numbers, codes, offsets, weights, table, p)[0]
-            for row in range(rows):
-                square = away[row] * away[row]
-                costs[row] = min(costs[row], square) if at else square
-                total += costs[row]
+            total = _seed(numbers, codes, offsets, weights, p, draw * total, costs, centres, at)
+            breathe()
         groups, _, _ = _lloyd(
             numbers, codes, offsets, rows, weights, centres, p, MAX_ITERATIONS, tolerated
         )
         error = 0.0
         if len(draws) > 1:
             table = gap_table(centres, offsets, p)
-            apart = all_distances(numbers, codes, offsets, weights, table, p)
-            for row in range(rows):
-                error += apart[groups[row], row] ** 2
+            away = tile_own_distances(numbers, codes, offsets, weights, table, groups, p)
+            error = np.square(away).astype(np.float64).sum()
         if error < least:
             best, least = centres, error
     return best
+
+
+@kernel
+def _seed(
+    numbers: Floats32,
+    codes: Ints,
+    offsets: Ints,
+    weights: Floats,
+    p: float,
+    drawn: float,
+    costs: Floats32,
+    centres: Floats32,
+    at: int,
+) -> float:
+    """Put centre `at` on the row where the costs add up to `drawn`. Returns their new total."""
+    row, left = 0, drawn - costs[0]
+    while left > 0 and row < len(costs) - 1:
+        row += 1
+        left -= costs[row]
+    _put_on_row(numbers, codes, offsets, row, centres, at)
+    table, total = gap_table(centres[at : at + 1], offsets, p), 0.0
+    away = all_distances(numbers, codes, offsets, weights, table, p)[0]
+    for row in range(len(costs)):
+        square = away[row] * away[row]
+        costs[row] = min(costs[row], square) if at else square
+        total += costs[row]
+    return total
 
 
 def cluster_means(points: Points, assignments: Ints, k: int) -> Floats32:
@@ -144,7 +177,7 @@ def _means(numbers: Floats32, codes: Ints, offsets: Ints, assignments: Ints, k: 
     return centres
 
 
-@inlined
+@kernel
 def divide_sums(sums: Floats, centres: Floats32) -> None:
     for cluster in range(len(centres)):
         size = sums[cluster + 1, -1]
@@ -153,7 +186,7 @@ def divide_sums(sums: Floats, centres: Floats32) -> None:
                 centres[cluster, j] = sums[cluster + 1, j] / size
 
 
-@kernel
+@driver
 def _lloyd(
     numbers: Floats32,
     codes: Ints,
@@ -184,7 +217,7 @@ def _lloyd(
     return assignments, settled, all_filled
 
 
-@inlined
+@kernel
 def _refill(
     numbers: Floats32, codes: Ints, offsets: Ints, away: Floats32, sizes: Floats, centres: Floats32
 ) -> None:

@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints, Rows
+from clustune.engine.base.breathing import breathe
 from clustune.engine.base.compiled import inlined, kernel
 from clustune.engine.base.threads import run_all
 from clustune.engine.kernels import simd as v
 from clustune.engine.kernels.distance import tile_distances
 from clustune.engine.kernels.points import Points
 from clustune.engine.kernels.simd import LANES, SHORT_TABLE
+from clustune.engine.kernels.stretches import GATHER_COST, POWER_COST, pass_cost, stride
 
 QUERIES_PER_JOB = 2048
 CELLS_IN_CACHE = 64_000
-GATHER_COST = 8
-POWER_COST = 12
 
 
 def pair_cost(points: Points, p: float) -> int:
@@ -64,9 +64,19 @@ class Neighbourhood(NamedTuple):
 def neighbourhood(points: Points, weights: Floats, p: float, count: int) -> Neighbourhood:
     """Every pair of rows is measured, but only one row's distances are held at a time."""
     count = min(count, len(points) - 1)
-    rows, lengths, parents, reach = _grow_tree(
-        *points.tiles, points.offsets, weights, points.numbers, points.codes, float(p), count
-    )
+    size, cells = len(points), (points.numbers, points.codes)
+    rows = np.zeros((size, count), np.int32)
+    lengths = np.full((size, count), np.inf, np.float32)
+    parents, reach = np.zeros(size, np.int32), np.zeros(size, np.float32)
+    found = rows, lengths, parents, reach
+    queue = np.arange(1, size), np.full(size - 1, np.inf, np.float32)
+    row, step = 0, stride(size, pass_cost(*points.tiles, size, p))
+    for left in range(size - 1, -1, -step):
+        breathe()
+        turns = left, max(left - step, -1)
+        row = _grow_tree(
+            *points.tiles, points.offsets, weights, *cells, float(p), found, queue, row, turns
+        )
     is_farther = np.diff(lengths, axis=1, prepend=-1) > 0
     ranks = np.maximum.accumulate(is_farther * np.arange(1, count + 1, dtype=np.int32), axis=1)
     children = 1 + np.argsort(reach[1:], kind="stable")
@@ -160,18 +170,18 @@ def _grow_tree(
     row_numbers: Floats32,
     row_codes: Ints,
     p: float,
-    count: int,
-) -> tuple[Ints, Floats32, Ints, Floats32]:
-    """Prim's algorithm from row 0, noting each row's `count` nearest as it enters the tree."""
-    rows = len(row_numbers)
-    nearest = np.zeros((rows, count), np.int32)
-    lengths = np.full((rows, count), np.inf, np.float32)
-    parents, reach = np.zeros(rows, np.int32), np.zeros(rows, np.float32)
-    waiting, waiting_reach = np.arange(1, rows), np.full(rows - 1, np.inf, np.float32)
+    found: tuple[Ints, Floats32, Ints, Floats32],
+    queue: tuple[Rows, Floats32],
+    row: int,
+    turns: tuple[int, int],
+) -> int:
+    """Some turns of Prim's algorithm, noting each row's nearest as it enters the tree. They are
+    counted down by the rows that still wait. `row` enters first, and the next one is returned."""
+    (nearest, lengths, parents, reach), (waiting, waiting_reach) = found, queue
+    rows, count = len(nearest), nearest.shape[1]
     away = np.empty(len(numbers) * LANES, np.float32)
     table = np.ones((1, offsets[-1] + SHORT_TABLE), np.float32)
-    row = 0
-    for left in range(rows - 1, -1, -1):
+    for left in range(turns[0], turns[1], -1):
         _aim(table, offsets, row_numbers, row_codes, row, 0.0)
         for tile in range(len(numbers)):
             lanes = tile_distances(numbers, codes, offsets, weights, table, p, tile, 0)
@@ -191,7 +201,7 @@ def _grow_tree(
             row = waiting[next_at]
             reach[row] = shortest
             waiting[next_at], waiting_reach[next_at] = waiting[left - 1], waiting_reach[left - 1]
-    return nearest, lengths, parents, reach
+    return row
 
 
 @inlined

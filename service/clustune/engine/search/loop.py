@@ -26,6 +26,10 @@ from clustune.engine.search.states import (
 )
 from clustune.engine.search.task import Task
 
+LONG_RUN_TERMS = 100_000_000
+"""From here one evaluation takes seconds, and a whole step would be too much to lose to a pause."""
+LONG_RUNS_AT_ONCE = 2
+
 
 class Strategy(Protocol):
     resolution: float
@@ -72,6 +76,8 @@ class Search:
         """Go on with the current step, or plan one, for at most `limit` evaluations."""
         if not self.moves:
             self.moves = self.strategy.plan(self)
+        if self.task.terms > LONG_RUN_TERMS:
+            limit = min(limit, LONG_RUNS_AT_ONCE)
         moves = self.moves[len(self.arrivals) :][:limit]
         states = self.evaluate(moves)
         self.arrivals += states

@@ -1,9 +1,11 @@
 """A session's log as the engine takes it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 
 from clustune.engine.answers import RECORDS, NewFeedback
+from clustune.engine.base.clustering import Clustering
 from clustune.engine.log import Answer
 from clustune.ops.datasets import problems
 from clustune.ops.results import clusterings
@@ -47,6 +49,31 @@ def by_entry(service: Service, problem_id: str, entries: Sequence[Row]) -> dict[
 def on_problem(
     service: Service, problem_id: str, said: NewFeedback, edited_id: str | None = None
 ) -> Answer:
-    shown = {each: clusterings.load_on(service, problem_id, each) for each in said.clustering_ids}
+    shown = _Stored(service, problem_id, said.clustering_ids)
     edited = clusterings.load_on(service, problem_id, edited_id) if edited_id else None
     return Answer(said, shown, edited)
+
+
+class _Stored(Mapping[str, Clustering]):
+    """Clusterings that are loaded when asked for. Held, they would take answers × rows."""
+
+    def __init__(self, service: Service, problem_id: str, ids: Iterable[str]) -> None:
+        self._service, self._problem_id, self._ids = service, problem_id, dict.fromkeys(ids)
+        for its_id in self._ids:
+            key = "in reach", problem_id, its_id
+            service.results.get(key, partial(self._check_reach, its_id), lambda _: 0)
+
+    def _check_reach(self, its_id: str) -> None:
+        if clusterings.find(self._service, its_id).problem_id != self._problem_id:
+            clusterings.load_on(self._service, self._problem_id, its_id)
+
+    def __getitem__(self, its_id: str) -> Clustering:
+        if its_id not in self._ids:
+            raise KeyError(its_id)
+        return clusterings.load_on(self._service, self._problem_id, its_id)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._ids)
+
+    def __len__(self) -> int:
+        return len(self._ids)

@@ -7,6 +7,8 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
+from clustune.engine.base.breathing import Abandoned
+
 type Key = tuple[Hashable, ...]
 
 _ENTRY_BYTES = 4096
@@ -46,19 +48,22 @@ class Cache:
             mine: Future[Value] = Future()
             loading = self._loading.setdefault(key, mine)
         if loading is not mine:
+            if isinstance(loading.exception(), Abandoned):
+                return self.get(key, load, size)
             value = loading.result()
             return value
         try:
-            value = load()
-            self.put(key, value, size(value))
-            mine.set_result(value)
-            return value
+            try:
+                value = load()
+                self.put(key, value, size(value))
+            finally:
+                with self._lock:
+                    del self._loading[key]
         except BaseException as error:
             mine.set_exception(error)
             raise
-        finally:
-            with self._lock:
-                del self._loading[key]
+        mine.set_result(value)
+        return value
 
     def put(self, key: Key, value: object, size: int | Size) -> None:
         size = size if isinstance(size, Size) else Size(size)

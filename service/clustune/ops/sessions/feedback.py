@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from clustune.engine.answers import NewFeedback
 from clustune.engine.orders.constraints import Constraints
+from clustune.engine.problem import check_centres
 from clustune.errors import ConflictError, NotFoundError
 from clustune.ops.datasets import problems
 from clustune.ops.results import answers, clusterings
@@ -48,6 +49,7 @@ def _give(
             "That clustering rests on columns that the table no longer has. Use a later one."
         ) from None
     answer.check(problem.space, len(problem.points))
+    check_centres(problem.points, getattr(said, "k", None) or 0)
     after, replaced, edited = None, [], None
     if said.is_order:
         folded = Folded(service, problem_id, entries)

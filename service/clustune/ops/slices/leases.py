@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
+from clustune.engine.base.breathing import Abandoned
 from clustune.errors import ClustuneError, UnavailableError
 from clustune.ops.runtime.service import Service, Transaction
 from clustune.schemas.common import Status
@@ -76,6 +77,8 @@ def run_slice(
             if after is None:
                 return "refused", None
             piece.save(db, after.status != piece.status)
+    except Abandoned:
+        return "refused", None
     except UnavailableError:
         raise
     except Exception as error:
@@ -115,6 +118,12 @@ def renew(service: Service, held: list[Row]) -> None:
     for job in held:
         with service.database.write(flush=False) as db:
             jobs.renew(db, job.id, job.lease_token, service.settings.lease_seconds)
+
+
+def is_held(service: Service, job: Row) -> bool:
+    """Not after a pause, a delete, a refresh or a takeover."""
+    with service.database.read() as db:
+        return jobs.is_held(db, job.id, job.lease_token)
 
 
 @contextmanager

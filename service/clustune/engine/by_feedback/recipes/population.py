@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from clustune.engine.base.arrays import Floats, Mask
+from clustune.engine.base.breathing import breathe
 from clustune.engine.base.nodes import Tree
 from clustune.engine.base.packing import Saved
 from clustune.engine.by_feedback.belief import Kind, log_total, normalised, systematic
@@ -156,6 +157,7 @@ class Population:
         family, known = self.family, dict(zip(self._places, targets.tolist(), strict=True))
         keys = family.keys(digits)
         for _ in range(family.effort.sweeps):
+            breathe()
             moves = rng.integers(len(family.redrawn), size=len(digits))
             shifts = np.rint(rng.normal(0, NUDGE * BASE, (len(digits), 1))).astype(np.intp)
             tried = ((digits + shifts * family.nudged[moves]) % BASE).astype(np.uint16)
