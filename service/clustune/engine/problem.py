@@ -27,7 +27,7 @@ RATED_BUDGET = 20_000
 FEW_CLASSES = 10
 K_FOR_A_NUMBER = 5
 MOST_BANDS = 16
-MOST_CENTRE_CELLS = 5_000_000
+MOST_CENTRE_CELLS = 2_000_000
 """Clusters × the places of a centre. A search holds dozens of sets of centres."""
 
 KSource = Literal["given", "classes", "silhouette", "graph", "number"]

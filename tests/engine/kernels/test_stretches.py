@@ -78,6 +78,6 @@ def test_a_search_does_not_wait_for_a_pool_that_others_have_filled(monkeypatch):
 def test_centres_past_the_limit_are_refused_with_the_k_that_fits():
     rng = np.random.default_rng(0)
     columns = [category(f"c{at}", rng.permutation(5_000) % 1_000) for at in range(50)]
-    with pytest.raises(InvalidInputError, match="k can be at most 99"):
+    with pytest.raises(InvalidInputError, match="k can be at most 62"):
         define(columns, k=500)
-    assert define(columns, k=99).k == 99
+    assert define(columns, k=62).k == 62
