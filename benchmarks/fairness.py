@@ -21,7 +21,7 @@ from benchmarks.deployments import serve
 from tests.calls import Api, customers, ok
 
 ROWS, COLUMNS = 200_000, 20
-LARGE = {"k": 500, "p": 2.5}
+LARGE = {"k": 500, "metric": "minkowski", "p": 2.5}
 THINKING_SECONDS = 0.25
 AFTERMATH_SECONDS = 5
 
