@@ -39,8 +39,8 @@ def waits(api: Api, dataset_id: str, ratings: int, large_rated: str | None = Non
     session_id, rng, seconds = api.start_rating(dataset_id), np.random.default_rng(0), []
     proposal = api.proposal(session_id)
     for stars in rng.integers(1, 6, ratings).tolist():
-        if large_rated and (ready := api.read(f"/sessions/{large_rated}/proposal")):
-            ok(api.say(large_rated, clustering_id=ready["id"], rating=stars), 201)
+        if large_rated and (ready := api.read(f"/sessions/{large_rated}")["proposal_id"]):
+            ok(api.say(large_rated, clustering_id=ready, rating=stars), 201)
         time.sleep(THINKING_SECONDS)
         started = time.perf_counter()
         ok(api.say(session_id, clustering_id=proposal["id"], rating=stars), 201)
