@@ -25,7 +25,7 @@ commands = Typer()
 @gathering
 def verdict(client: Server, session: SessionRef, as_json: AsJson = False) -> None:
     """Say whether a labelled session's result holds on unseen rows."""
-    report(client.verdict(finding.session(client, session)), as_json, views.verdict)
+    report(client.verdict(finding.session(client, session)), as_json, outcome_views.verdict)
 
 
 @commands.command("segment-counts")

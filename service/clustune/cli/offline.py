@@ -13,7 +13,7 @@ lazy from urllib.parse import urlsplit
 
 from typer import Option, Typer
 
-from clustune.cli import admin, process, views
+from clustune.cli import admin, outcome_views, process
 from clustune.cli.options import (
     AsJson,
     Format,
@@ -173,5 +173,5 @@ def fit(
             local.export_model(session.best.id, model_file)
         best = None if STANDARD in (output, model) else local.clustering(session.best.id)
     if best is not None:
-        report(best, as_json, views.clustering)
+        report(best, as_json, outcome_views.clustering)
         aside().lines(f"Wrote {path}." for path in (output, model) if path)

@@ -1,8 +1,10 @@
 """How segments for an outcome read in a terminal."""
 
+from clustune.cli import views
 from clustune.cli.terminal import Screen
 lazy from clustune.engine.base.findings import SegmentCounts
 lazy from clustune.schemas.clusterings import Clustering
+lazy from clustune.schemas.evaluations import Verdict
 
 _MEASURES = frozendict(auc="AUC", r2="R squared", gain="gain")
 
@@ -17,8 +19,18 @@ def counts(screen: Screen, shown: SegmentCounts) -> None:
     )
 
 
-def segments(screen: Screen, shown: Clustering) -> None:
-    """Each cluster's rate or mean, if the label has one."""
+def verdict(screen: Screen, shown: Verdict) -> None:
+    views.verdict(screen, shown)
+    if result := shown.result:
+        scores = {"AUC": result.auc, "R squared": result.r2}
+        scores["calibration error"] = result.calibration_error
+        known = [f"{name} {score:.3f}" for name, score in scores.items() if score is not None]
+        screen.lines(known, "Held-out ")
+
+
+def clustering(screen: Screen, shown: Clustering) -> None:
+    """With each cluster's rate or mean, if the label has one."""
+    views.clustering(screen, shown)
     if (outcome := shown.outcome) is None:
         return
     is_rate = outcome.case is not None

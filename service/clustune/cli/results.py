@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from clustune.cli import finding, views
+from clustune.cli import finding, outcome_views
 from clustune.cli.options import (
     AsJson,
     ClusteringRef,
@@ -33,7 +33,9 @@ commands = Typer()
 @gathering
 def show(client: Server, clustering: ClusteringRef, as_json: AsJson = False) -> None:
     """Explain a clustering: what drives it, and its clusters."""
-    report(client.clustering(finding.clustering(client, clustering)), as_json, views.clustering)
+    report(
+        client.clustering(finding.clustering(client, clustering)), as_json, outcome_views.clustering
+    )
 
 
 @commands.command()

@@ -43,7 +43,7 @@ export function versionsCard(session, versions, route) {
       "tr",
       h("th", { scope: "row" }, version, " ", inUse),
       h("td.wrap", ORIGINS[origin], h("p.hint", moment(created_at))),
-      h("td.number", whole(row_count)),
+      h("td.number", { "data-unit": "rows" }, whole(row_count)),
       h("td.actions", actions(path, version, at === 0, route)),
     );
   });
@@ -60,6 +60,6 @@ export function versionsCard(session, versions, route) {
   return card(
     { title: "Versions of the table", hint: "Earlier ones are kept", flush: true },
     h("div.stack.inset", ways, dropzone("Drop newer data here", send), notes(versions[0].notes)),
-    table("Versions", heads("Version", "Change", "#Rows", "_Actions"), rows),
+    table("Versions", heads("Version", "Change", "#Rows", "_Actions"), rows, "listing"),
   );
 }
