@@ -45,7 +45,7 @@ class Model:
 
     @property
     def weights(self) -> dict[str, float]:
-        return dict(zip(self._stored.space.names, self._stored.weights, strict=True))
+        return self._stored.space.shown_weights(self._stored.weights)
 
     @property
     def names(self) -> dict[int, str]:

@@ -124,7 +124,7 @@ class AdaptiveClustering(
         problem = Problem.define(columns, _label(y, self._names, self.label_kind), self._options())
         best = self._search(problem)
         self._model = Model.of(problem, best, classify=False)
-        weights = dict(zip(problem.space.names, best.weights, strict=True))
+        weights = problem.space.shown_weights(best.weights)
         self.weights_ = np.array([weights.get(name, 0.0) for name in self._names])
         self.labels_, self.reward_ = best.assignments, best.reward
         self.outcome_classes_ = np.array(problem.definition.classes, object)

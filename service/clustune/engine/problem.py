@@ -81,6 +81,8 @@ class Problem:
             raise InvalidInputError(f"k can be at most {MOST_CLUSTERS:,}. Lower it.")
         check_clusterer(options, len(columns[0]), len(columns))
         space = Space.fit(columns, options.representations)
+        if space.blocks:  # Under 1, a gap would depend on a block's axes.
+            options = options.model_copy(update={"default_p": 2.0})
         points = twin.points if twin and twin.space == space else space.encode(columns)
         k = (
             options.k
@@ -183,6 +185,7 @@ class Problem:
             bands = np.full(len(values), -1, np.int32)
             bands[known] = np.unique(cuts.searchsorted(values[known]), return_inverse=True)[1]
             return bands
+        assert isinstance(self.label, CategoryColumn)
         classes = self.definition.classes
         slots = CategoryFeature(name=self.label.name, levels=classes).slots(self.label)
         slots[slots == len(classes)] = -1

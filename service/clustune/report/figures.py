@@ -36,7 +36,7 @@ def shade(profile: ColumnProfile, cell: Cell) -> str:
         return "transparent"
     tint = (
         "90 100 115"
-        if profile.kind == "category"
+        if profile.kind not in ("number", "date")
         else "0 114 178"
         if cell.effect > 0
         else "230 140 0"

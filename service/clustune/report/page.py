@@ -36,7 +36,7 @@ class Contents:
     profiles: list[ColumnProfile]
     influence: Influence
     stability: Stability
-    rules: Rules
+    rules: Rules | None
     orders: Orders
     verdict: Finding | None
 

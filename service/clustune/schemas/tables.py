@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Kind = Literal["number", "category", "date", "text"]
+Kind = Literal["number", "category", "date", "text", "vector", "set"]
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["day_first", "month_first", "year_first"]
 FileFormat = Literal["csv", "arff", "json", "xlsx", "parquet"]
@@ -94,6 +94,8 @@ class ColumnRule(BaseModel):
         None, description="The column's spellings of false and true, which match in any case."
     )
     tick_box: bool = Field(False, description="A blank is the category `not ticked`.")
+    dimensions: int | None = Field(None, description="How many numbers each vector has.")
+    separator: str | None = Field(None, description="What stands between a set's options.")
 
 
 class ColumnInfo(BaseModel):
@@ -108,6 +110,9 @@ class ColumnInfo(BaseModel):
     )
     order: list[str] | None = Field(
         None, description="Its categories, lowest first, if they are steps of a known scale."
+    )
+    longitude: str | None = Field(
+        None, description="If it seems to be a latitude: the column that makes a place with it."
     )
     rule: ColumnRule
 

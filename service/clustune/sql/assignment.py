@@ -13,6 +13,7 @@ from clustune.engine.base.shapes import Shape
 from clustune.engine.kernels.distance import gap_table
 from clustune.engine.kernels.outcomes import outcomes
 from clustune.engine.predict.model import Model
+from clustune.errors import InvalidInputError
 from clustune.schemas.handover import DialectName
 from clustune.schemas.tables import ColumnRule
 from clustune.sql.cells import Cells
@@ -37,6 +38,11 @@ def assignment_sql(
 ) -> str:
     if model.members is not None:
         raise UnwritableError("a graph clusterer sends a row to the nearest of all training rows")
+    if blocks := model.space.weighted_blocks(np.sum([n.weights for n in model.tree], axis=0)):
+        raise InvalidInputError(
+            f"This clustering goes by {blocks[0]!r}, and a vector, text, set or place cannot be "
+            "written as SQL. Tell the session to ignore it, or assign rows with `predict`."
+        )
     query = Query(dialect)
     writer = _Writer(query, Features(query, Cells(query, model.space, rules), model.space))
     ways = Counter(

@@ -41,6 +41,7 @@ from clustune.tables.typing.description import describe
 from clustune.tables.typing.few_rows import read_few_rows
 from clustune.tables.typing.kinds import type_columns
 from clustune.tables.typing.rules import as_words
+from clustune.tables.typing.vectors import DOUBLES
 
 _DEFAULT_LIMITS = Limits()
 _NO_OPTIONS = ReadOptions()
@@ -312,7 +313,7 @@ def _joined(old: TypedColumn, new: TypedColumn) -> TypedColumn:
         text = stacked([part.cast(pa.string()) for part in parts])
         return as_words(text, rule)
     if old.values.type != new.values.type:
-        wider = TIMESTAMP if rule.kind == "date" else pa.float64()
+        wider = {"date": TIMESTAMP, "vector": DOUBLES}.get(rule.kind, pa.float64())
         parts = [part.cast(wider, safe=False) for part in parts]
     values = stacked(parts)
     if old.written is None and new.written is None:

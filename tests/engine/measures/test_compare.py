@@ -35,7 +35,7 @@ def test_a_merge_keeps_the_larger_part_s_id():
 def test_a_comparison_spans_other_columns_and_another_k():
     before = made([0, 0, 0, 1, 1], [4, 9])
     after = made([1, 1, 2, 0, 0], weights=(0.8, 0.2))
-    result = compare(before, ["a", "b"], after, ["b", "c"])
+    result = compare(before, {"a": 0.5, "b": 0.5}, after, {"b": 0.8, "c": 0.2})
     assert result.matches == [Match(before=4, after=1), Match(before=9, after=0)]
     assert (result.moved_rows, result.moved_share) == (1, 0.2)
     assert [flow for flow in result.flows if flow.moved] == [

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+ColumnKind = Literal["number", "category", "date", "text", "vector", "set"]
 Change = Literal["grew", "shrank", "drifted", "split", "merged", "new", "vanished"]
 
 
@@ -24,7 +25,11 @@ class LevelShare(Finding):
 
 
 class Cell(Finding):
-    """One group of rows in one column. Dates are ISO 8601 text; a category has only `levels`."""
+    """One group of rows in one column. Dates are ISO 8601 text; a category has only `levels`.
+
+    The levels of a text are its words, and those of a set its options. The figures of a vector are
+    of the cosine between each row's and the group's mean.
+    """
 
     text: str
     """The median, or the leading level with its share."""
@@ -47,7 +52,7 @@ class Cell(Finding):
 
 class ColumnProfile(Finding):
     name: str
-    kind: Literal["number", "date", "category"]
+    kind: ColumnKind
     weight: float
     influence: float | None = None
     """The share of rows that change cluster when this column alone is shuffled. Null for a column

@@ -88,7 +88,14 @@ class Tree(BaseModel, frozen=True, extra="forbid"):
     separator: str = Field("/", min_length=1)
 
 
-Representation = Annotated[Pca | Polar | Ordered | Tree, Field(discriminator="kind")]
+class Place(BaseModel, frozen=True, extra="forbid"):
+    """Replace a latitude and a longitude, in degrees, by one distance on the globe."""
+
+    kind: Literal["place"] = "place"
+    columns: tuple[str, str] = Field(description="The latitude, then the longitude.")
+
+
+Representation = Annotated[Pca | Polar | Ordered | Tree | Place, Field(discriminator="kind")]
 
 
 class Options(BaseModel, frozen=True):
@@ -96,6 +103,8 @@ class Options(BaseModel, frozen=True):
     strategy: StrategyName = "adaptive"
     p: float | None = Field(None, ge=1, allow_inf_nan=False)
     """None leaves each clustering the choice of 1 or 2."""
+    default_p: float = Field(1.0, exclude_if=lambda p: p == 1)
+    """Of the clusterer's runs, without `p`."""
     shapes: dict[str, FixedShape] = {}
     clusterer: ClustererName = "kmeans"
     threshold: float | None = Field(None, gt=0, allow_inf_nan=False)
@@ -112,7 +121,7 @@ class Options(BaseModel, frozen=True):
     @property
     def search_p(self) -> float:
         """The exponent of the clusterer's runs: by default the paper's, Manhattan."""
-        return self.p or 1.0
+        return self.p or self.default_p
 
     @property
     def fitted_p(self) -> float:

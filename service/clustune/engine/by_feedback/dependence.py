@@ -29,7 +29,7 @@ class Dependence:
     or contrasts between a category's levels. Their squared correlations sum to Pearson's φ²."""
 
     def __init__(self, points: Points) -> None:
-        self.rows = len(points)
+        self.rows, self._pooled = len(points), points.pooled
         self.ranks = _standard(np.array([_ranks(values) for values in points.numbers.T]), self.rows)
         """[number column, row]"""
         self._values = _standard(points.numbers.T.astype(np.float64), self.rows)
@@ -92,7 +92,8 @@ class Dependence:
         """The columns that differ between the groups by more than chance allows."""
         between, count = _between_groups(groups.astype(np.int16)[None], self._basis)
         squares = np.add.reduceat(between[0], self._starts)
-        return self._significant(squares, (count[0] - 1) * self._freedom, len(squares))
+        differ = self._significant(squares, (count[0] - 1) * self._freedom, len(squares))
+        return self._pooled(differ) > 0
 
     @cached_property
     def _compared(self) -> tuple[Rows, Floats, Mask]:

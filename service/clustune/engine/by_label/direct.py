@@ -63,11 +63,11 @@ def direct_fits(problem: Problem, k: int, allowed: Mask) -> Iterator[Rival]:
     classes, entropy = int(labels.max()) + 1, total_entropy(np.bincount(labels).astype(np.float64))
     shaping, p = problem.shaping, problem.options.fitted_p
 
-    is_number = not problem.definition.classes
+    is_number, single = not problem.definition.classes, allowed & points.alone
     if is_number or (classes == 2 and k > 2):
         values = problem.wanted[rows].astype(np.float64) if is_number else labels.astype(np.float64)
-        if len(rows) >= FEWEST_FOR_SEGMENTS:
-            tree, explained = best_segments(shaping, points, values, k, allowed, p == 2)
+        if len(rows) >= FEWEST_FOR_SEGMENTS and single.any():
+            tree, explained = best_segments(shaping, points, values, k, single, p == 2)
             searched = min(len(known), MOST_SEARCHED)
             luck = LUCK_OF_A_COLUMN * (np.count_nonzero(allowed) + k) / searched * (1 - explained)
             if tree and explained > 0:
@@ -77,7 +77,7 @@ def direct_fits(problem: Problem, k: int, allowed: Mask) -> Iterator[Rival]:
     if k == classes:
         few = labelled_sample(labels, CHOOSING_ROWS, rng)
         node = nearest_means(shaping, points.take(few), labels[few], allowed, p)
-        used = np.count_nonzero(node.weights)
+        used = np.count_nonzero(node.weights[points.leads])
         yield Rival((node,), used * PRICE_OF_A_COLUMN / entropy)
         start = node.weights, node.centres
         fitted = fit_centres(
@@ -87,7 +87,7 @@ def direct_fits(problem: Problem, k: int, allowed: Mask) -> Iterator[Rival]:
         yield Rival((replace(node, weights=fitted[0], centres=fitted[1]),), price / entropy)
 
     splits = grow(
-        shaping, points, np.eye(classes)[labels], allowed, LEAVES_A_CLUSTER * k, FEWEST_IN_A_LEAF
+        shaping, points, np.eye(classes)[labels], single, LEAVES_A_CLUSTER * k, FEWEST_IN_A_LEAF
     )
 
     def worth(count: int) -> float:

@@ -28,17 +28,18 @@ def nearest_means(shaping: Shaping, points: Points, labels: Ints, allowed: Mask,
     weight, or none, that is best beside the others."""
     k, count = int(labels.max()) + 1, points.offsets[0]
     between, total = column_variances(points, labels)
-    told = np.where(allowed & (total > 1e-12), between / total.clip(1e-12), -1)
+    told = np.where(allowed & points.leads & (total > 1e-12), between / total.clip(1e-12), -1)
     ranked = np.argsort(-told, kind="stable")[:MOST_FEATURES]
     features = np.isin(
         np.arange(len(told)), ranked[told[ranked] >= 0] if told.max() >= 0 else ranked[:1]
     )
-    places = np.flatnonzero(features)
+    places, features = np.flatnonzero(features), points.pooled(features) > 0
     shapes = [shaping.all_as(scale, features) for scale in SCALES]
     standard, terms = [], []
     for own in (points.select(features, each) for each in shapes):
-        standard.append(standardising_weights(own, p))
-        means, alone = cluster_means(own, labels, k), np.eye(len(places))
+        standard.append(standardising_weights(own, p)[own.leads])
+        means = cluster_means(own, labels, k)
+        alone = own.pooled(np.eye(own.feature_count)[own.leads])
         gaps = np.array([distances(own, weights, means, p) for weights in alone])
         terms.append(gaps ** np.float32(min(p, 2)) * standard[-1][:, None, None].astype(np.float32))
     leading = told[places] >= told.max() / 2
@@ -54,7 +55,7 @@ def nearest_means(shaping: Shaping, points: Points, labels: Ints, allowed: Mask,
     ]
     own_shapes = tuple(filter(None, chosen))
     centres = cluster_means(points.shaped(own_shapes), labels, k)
-    return Node.of(weights / weights.sum(), centres, p, own_shapes)
+    return Node.of(points.tied(weights / weights.sum()), centres, p, own_shapes)
 
 
 @kernel

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints
 from clustune.engine.base.columns import CategoryColumn, NumberColumn
@@ -26,6 +26,8 @@ class NumberFeature(BaseModel, frozen=True):
     span: float
     median: float
     is_date: bool = False
+    block: str | None = Field(None, exclude_if=lambda name: name is None)
+    """If it is one of several coordinates that share a weight: the name of that weight."""
 
     @classmethod
     def fit(cls, column: NumberColumn) -> Self:

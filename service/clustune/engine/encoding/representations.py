@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field
 from clustune.engine.base.arrays import Floats, Floats32
 from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn
 from clustune.engine.base.compiled import kernel
-from clustune.engine.base.options import Ordered, Pca, Polar, Representation, Tree
+from clustune.engine.base.options import Ordered, Pca, Place, Polar, Representation, Tree
+from clustune.engine.encoding.blocks import Directions, Globe, Terms, blocks_of
 from clustune.engine.encoding.features import LARGEST, NumberFeature
 from clustune.errors import InvalidInputError
 
@@ -182,14 +183,19 @@ class Branches(Tree, frozen=True):
         return derived
 
 
-Derivation = Annotated[Components | PolarPair | Steps | Branches, Field(discriminator="kind")]
+Derivation = Annotated[
+    Components | PolarPair | Steps | Branches | Directions | Terms | Globe,
+    Field(discriminator="kind"),
+]
 
 
 def fit_representations(asked: Sequence[Representation], table: Table) -> list[Derivation]:
     taken = [
         name
         for each in asked
-        for name in ((each.columns or ()) if isinstance(each, Pca | Polar) else (each.column,))
+        for name in (
+            (each.columns or ()) if isinstance(each, Pca | Polar | Place) else (each.column,)
+        )
     ]
     if repeated := _repeated(taken):
         raise InvalidInputError(
@@ -211,6 +217,12 @@ def fit_representations(asked: Sequence[Representation], table: Table) -> list[D
                 fitted.append(Steps.fit(each, table))
             case Tree():
                 fitted.append(Branches.fit(each, table))
+            case Place():
+                for name in each.columns:
+                    _pick(table, name, NumberColumn, each.kind)
+                fitted.append(Globe(columns=each.columns))
+    blocks = blocks_of({name: column for name, column in table.items() if name not in taken})
+    fitted, taken = [*fitted, *blocks], [*taken, *(each.column for each in blocks)]
     names = [*set(table).difference(taken), *(name for each in fitted for name in each.sources)]
     if repeated := _repeated(names):
         raise InvalidInputError(

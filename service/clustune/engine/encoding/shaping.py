@@ -57,9 +57,11 @@ class Shaping:
 
     @cached_property
     def fixed(self) -> dict[int, Shape | None]:
-        """The shapes that were chosen at set-up, by feature."""
+        """The shapes that were chosen at set-up, by feature. A block stays straight."""
         places = {feature.name: at for at, feature in enumerate(self.space.numbers)}
-        chosen: dict[int, Shape | None] = {}
+        chosen: dict[int, Shape | None] = {
+            at: None for at, feature in enumerate(self.space.numbers) if feature.block
+        }
         for name, wanted in self._asked.items():
             if (at := places.get(name)) is None:
                 continue

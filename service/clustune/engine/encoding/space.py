@@ -2,14 +2,22 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 from pydantic import BaseModel
 
-from clustune.engine.base.arrays import Floats, Floats32, Ints, Mask
-from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn
+from clustune.engine.base.arrays import Floats, Floats32, Ints, Mask, Rows
+from clustune.engine.base.columns import (
+    CategoryColumn,
+    Column,
+    NumberColumn,
+    blank_column,
+    column_kind,
+)
+from clustune.engine.base.findings import ColumnKind
 from clustune.engine.base.options import Representation
+from clustune.engine.encoding.blocks import Block, Terms
 from clustune.engine.encoding.features import CategoryFeature, NumberFeature
 from clustune.engine.encoding.representations import (
     Branches,
@@ -21,7 +29,8 @@ from clustune.engine.encoding.representations import (
 from clustune.engine.kernels.points import Points
 from clustune.errors import InvalidInputError
 
-Kind = Literal["number", "date", "category"]
+_FORMS = {"date": "number", "text": "category", "set": "category"}
+"""The kinds whose columns have the form of another kind's."""
 
 MOST_LEVELS = 1_000
 SLOTS_FOR_ALL_LEVELS = 32_000
@@ -29,9 +38,10 @@ FEWEST_LEVELS = 32
 
 
 class Space(BaseModel, frozen=True):
-    """A feature has one weight. It is a column of the user's, or one that a derivation makes."""
+    """A feature has one weight. It is a column of the user's, or one that a derivation makes.
+    The features of a block always have the same weight, which users see as one."""
 
-    inputs: dict[str, Kind]
+    inputs: dict[str, ColumnKind]
     """The user's columns that rows must have."""
     derivations: tuple[Derivation, ...] = ()
     numbers: tuple[NumberFeature, ...]
@@ -39,9 +49,15 @@ class Space(BaseModel, frozen=True):
 
     @classmethod
     def fit(cls, columns: Sequence[Column], representations: Sequence[Representation] = ()) -> Self:
-        derivations = fit_representations(representations, {c.name: c for c in columns})
+        table = {column.name: column for column in columns}
+        return cls.under(fit_representations(representations, table), columns)
+
+    @classmethod
+    def under(cls, derivations: Sequence[Derivation], columns: Sequence[Column]) -> Self:
+        """Fits all but the derivations."""
         features = _derive(derivations, columns).values()
-        numbers = {c.name: NumberFeature.fit(c) for c in features if isinstance(c, NumberColumn)}
+        amounts = {c.name: c for c in features if isinstance(c, NumberColumn)}
+        numbers = {name: NumberFeature.fit(column) for name, column in amounts.items()}
         for derivation in derivations:
             if isinstance(derivation, Components):
                 # One span for all, or a faint component would count as much as the first.
@@ -51,6 +67,9 @@ class Space(BaseModel, frozen=True):
             elif isinstance(derivation, Steps):
                 whole = {"low": 0.0, "span": len(derivation.levels) - 1.0}
                 numbers[derivation.column] = numbers[derivation.column].model_copy(update=whole)
+            elif isinstance(derivation, Block):
+                own = derivation.features([amounts[name] for name in derivation.sources])
+                numbers |= {feature.name: feature for feature in own}
         categories = [c for c in features if isinstance(c, CategoryColumn)]
         most_levels = _most_levels(categories)
         return cls(
@@ -64,6 +83,37 @@ class Space(BaseModel, frozen=True):
     def names(self) -> tuple[str, ...]:
         """The feature that each weight belongs to."""
         return tuple(f.name for f in self.numbers) + tuple(f.name for f in self.categories)
+
+    @cached_property
+    def shown_names(self) -> tuple[str, ...]:
+        """The same as users know them: a block's features all have the block's."""
+        return tuple(f.block or f.name for f in self.numbers) + self.names[len(self.numbers) :]
+
+    @cached_property
+    def blocks(self) -> tuple[Rows, ...]:
+        """The features of each."""
+        names = dict.fromkeys(feature.block for feature in self.numbers if feature.block)
+        return tuple(np.flatnonzero([f.block == name for f in self.numbers]) for name in names)
+
+    def shown_weights(self, weights: Floats | Sequence[float]) -> dict[str, float]:
+        counted, shown = self._counted_once(weights).tolist(), dict.fromkeys(self.shown_names, 0.0)
+        for name, weight in zip(self.shown_names, counted, strict=True):
+            shown[name] += weight
+        return shown
+
+    def input_weights(self, weights: Floats) -> dict[str, float]:
+        shared = self.by_input(self._counted_once(weights))
+        return dict(zip(self.inputs, shared.tolist(), strict=True))
+
+    def weighted_blocks(self, weights: Floats) -> list[str]:
+        return [self.shown_names[block[0]] for block in self.blocks if weights[block].any()]
+
+    def _counted_once(self, weights: Floats | Sequence[float]) -> Floats:
+        """With a block's one weight shared out among its features."""
+        counted = np.array(weights, np.float64)
+        for block in self.blocks:
+            counted[block] /= len(block)
+        return counted / (counted.sum() or 1) if self.blocks else counted
 
     @cached_property
     def sources(self) -> tuple[dict[str, float], ...]:
@@ -84,14 +134,8 @@ class Space(BaseModel, frozen=True):
     def completed(self, columns: Sequence[Column], optional: Collection[str]) -> list[Column]:
         """With a blank column for each of `optional` that is lacking."""
         rows, given = len(columns[0]), {column.name for column in columns}
-        codes, values = np.full(rows, -1, np.int32), np.full(rows, np.nan)
-        return [*columns] + [
-            CategoryColumn(name, codes, ())
-            if self.inputs[name] == "category"
-            else NumberColumn(name, values, self.inputs[name] == "date")
-            for name in optional
-            if name not in given
-        ]
+        lacking = [name for name in optional if name not in given]
+        return [*columns, *(blank_column(name, self.inputs[name], rows) for name in lacking)]
 
     def by_input(self, values: Floats) -> Floats:
         """Share out values [..., feature] among the user's columns, in the order of `inputs`."""
@@ -144,7 +188,8 @@ class Space(BaseModel, frozen=True):
             column = features[category.name]
             assert isinstance(column, CategoryColumn)
             codes[at] = category.slots(column)
-        return Points(np.ascontiguousarray(numbers.T), np.ascontiguousarray(codes.T), self.offsets)
+        by_row = np.ascontiguousarray(numbers.T), np.ascontiguousarray(codes.T)
+        return Points(*by_row, self.offsets, self.blocks)
 
     def unseen(self, columns: Sequence[Column], points: Points) -> dict[str, Mask]:
         """For each category column that has any, the rows whose level the fit never met."""
@@ -155,12 +200,14 @@ class Space(BaseModel, frozen=True):
                 masks[each.column] = np.any([masks.pop(name) for name in each.sources], axis=0)
             elif isinstance(each, Steps):
                 masks[each.column] = np.isnan(each.derive(table)[0].values)
+            elif isinstance(each, Terms):
+                masks[each.column] = each.unseen(table)
         masks = {name: mask & ~table[name].blank for name, mask in masks.items() if name in table}
         return {name: mask for name, mask in masks.items() if mask.any()}
 
     def _match(self, columns: Sequence[Column]) -> list[Column]:
-        given = {(column.name, isinstance(column, CategoryColumn)): column for column in columns}
-        wanted = [(name, kind == "category") for name, kind in self.inputs.items()]
+        given = {(column.name, _form(column_kind(column))): column for column in columns}
+        wanted = [(name, _form(kind)) for name, kind in self.inputs.items()]
         if lacking := [key[0] for key in wanted if key not in given]:
             listed = ", ".join(f"{name!r} ({self.inputs[name]})" for name in lacking)
             raise InvalidInputError(
@@ -169,10 +216,8 @@ class Space(BaseModel, frozen=True):
         return [given[key] for key in wanted]
 
 
-def column_kind(column: Column) -> Kind:
-    if isinstance(column, CategoryColumn):
-        return "category"
-    return "date" if column.is_date else "number"
+def _form(kind: ColumnKind) -> str:
+    return _FORMS.get(kind, kind)
 
 
 def _derive(derivations: Sequence[Derivation], columns: Sequence[Column]) -> dict[str, Column]:

@@ -71,7 +71,7 @@ def explain(problem: Problem, clustering: Clustering) -> Explanation:
 
 def _profiles(problem: Problem, clustering: Clustering, groups: Groups) -> list[ColumnProfile]:
     names, table = list(problem.space.inputs), {column.name: column for column in problem.columns}
-    weights = dict(zip(names, problem.space.by_input(clustering.weights).tolist(), strict=True))
+    weights = problem.space.input_weights(clustering.weights)
     shown = [names[at] for at in _shown_columns(problem, clustering)]
     profiles = [
         profile_of(table[name], groups, weights[name], share)

@@ -7,13 +7,20 @@ import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints, Rows
 from clustune.engine.base.clustering import Clustering
-from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn
+from clustune.engine.base.columns import (
+    CategoryColumn,
+    Column,
+    NumberColumn,
+    TermsColumn,
+    VectorColumn,
+    column_kind,
+)
 from clustune.engine.base.compiled import kernel
 from clustune.engine.base.findings import Cell, ColumnProfile, LevelShare
 from clustune.engine.base.sampling import stratified_sample
 from clustune.engine.base.spelling import is_whole_days, spelled
 from clustune.engine.encoding.features import LARGEST, NumberFeature
-from clustune.engine.encoding.space import column_kind
+from clustune.engine.explain.block_profiles import term_cells, vector_cells
 from clustune.engine.measures.rewards import contingency
 
 COUNTED_LEVELS = 200
@@ -51,10 +58,16 @@ def profile_of(
     column: Column, groups: Groups, weight: float = 0.0, influence: float | None = None
 ) -> ColumnProfile:
     """Means, totals and shares are exact. On a large table, quartiles come of a sample."""
-    if isinstance(column, NumberColumn):
-        cells, separation = _number_cells(column, groups)
-    else:
-        cells, separation = _category_cells(column, groups)
+    sampled = groups.assignments[groups.sample], groups.sizes
+    match column:
+        case NumberColumn():
+            cells, separation = _number_cells(column, groups)
+        case VectorColumn():
+            cells, separation = vector_cells(column.take(groups.sample), *sampled)
+        case TermsColumn():
+            cells, separation = term_cells(column.take(groups.sample), *sampled)
+        case CategoryColumn():
+            cells, separation = _category_cells(column, groups)
     return ColumnProfile(
         name=column.name,
         kind=column_kind(column),

@@ -2,14 +2,23 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from string import ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
 
 from clustune.engine.base.arrays import Floats, Ints, Mask
-from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn
+from clustune.engine.base.columns import (
+    CategoryColumn,
+    Column,
+    NumberColumn,
+    TermsColumn,
+    VectorColumn,
+)
 from clustune.engine.base.findings import Cell, ColumnProfile
 from clustune.engine.base.spelling import is_whole_days, spelled
+from clustune.engine.encoding.terms import count_terms
+from clustune.engine.explain.block_profiles import NAMED_WORDS
 from clustune.engine.explain.profiles import Groups, level_name
 
 MOST = 0.55
@@ -71,10 +80,14 @@ class Traits:
         self._relevance = relevance
 
     @cached_property
-    def _phrases(self) -> _Numbers | _Levels:
+    def _phrases(self) -> _Numbers | _Levels | _Terms | _Vectors:
         column = self._column.take(self._sample.rows)
         if isinstance(column, NumberColumn):
             return _Numbers(self._profile, column, self._sample)
+        if isinstance(column, VectorColumn):
+            return _Vectors(self._profile, column, self._sample)
+        if isinstance(column, TermsColumn):
+            return _Terms(self._profile, column, self._sample)
         return _Levels(self._profile, column, self._sample)
 
     def _effect(self, cluster: int) -> float:
@@ -90,6 +103,8 @@ class Traits:
     def gap(self, cluster: int, rival: int) -> float:
         """From the profile alone, about how far apart two clusters lie."""
         own, other = self._profile.clusters[cluster], self._profile.clusters[rival]
+        if self._profile.kind == "vector":
+            return own.effect + other.effect
         if not own.levels:
             return abs(own.effect - other.effect) + 2 * abs(own.missing_share - other.missing_share)
         theirs = {each.level: each.share for each in other.levels}
@@ -194,6 +209,66 @@ class _Levels:
         elif shares.sum() > MOST:
             either = np.isin(codes, commonest).astype(np.float64)
             yield Trait(column, f"{_short(column)} mostly {' or '.join(named)}", either, 1, 1)
+
+
+class _Terms:
+    """The keys are whether a row has any of some words, or has an option."""
+
+    def __init__(self, profile: ColumnProfile, column: TermsColumn, sample: Sample) -> None:
+        self._profile, self._sample, self._is_set = profile, sample, column.kind == "set"
+        self._terms = sorted({each.level or "" for c in profile.clusters for each in c.levels})
+        self._counts = count_terms(column, column.separator, self._terms).tocsc()
+
+    def overall_share(self, trait: Trait) -> float:
+        return float(self._sample.weights @ trait.holds(slice(None)))
+
+    def about(self, cluster: int, effect: float) -> Iterator[Trait]:
+        column, name = self._profile.name, _short(self._profile.name)
+        levels = self._profile.clusters[cluster].levels
+        own = [each.level or "" for each in levels if each.share > each.overall_share]
+        strength = min(abs(effect), 3)
+        if self._is_set:
+            for option in own[:1]:
+                words = f"{name} mostly with {_short(option)}"
+                yield Trait(column, words, self._has([option]), 1, 1, strength)
+            for option in self._least_ticked(cluster):
+                words = f"{name} mostly without {_short(option)}"
+                yield Trait(column, words, self._has([option]), 0, 0)
+            return
+        for count in range(min(NAMED_WORDS, len(own)), len(own) + 1 if own else 0):
+            *first, last = map(_short, own[:count])
+            words = " or ".join(filter(None, [", ".join(first), last]))
+            yield Trait(
+                column, f"{name} mostly says {words}", self._has(own[:count]), 1, 1, strength
+            )
+
+    def _has(self, terms: list[str]) -> Floats:
+        chosen = self._counts[:, [self._terms.index(term) for term in terms]]
+        return np.asarray(chosen.toarray().any(axis=1), np.float64)
+
+    def _least_ticked(self, cluster: int) -> list[str]:
+        own = self._sample.members[cluster]
+        gains = self._counts[own].sum(axis=0) / len(own) - self._sample.weights @ self._counts
+        return self._terms[int(gains.argmin()) :][:1]
+
+
+class _Vectors:
+    """Vectors have no words. A row's type is the cluster whose mean vector is nearest its own."""
+
+    def __init__(self, profile: ColumnProfile, column: VectorColumn, sample: Sample) -> None:
+        self._name, self._sample = profile.name, sample
+        means = np.array([column.directions[own].mean(axis=0) for own in sample.members])
+        nearness = column.directions @ means.T - np.square(means).sum(axis=1) / 2
+        self._keys = np.where(column.blank, BLANK, nearness.argmax(axis=1))
+
+    def overall_share(self, trait: Trait) -> float:
+        return float(self._sample.weights @ trait.holds(slice(None)))
+
+    def about(self, cluster: int, effect: float) -> Iterator[Trait]:
+        if effect >= CLEAR_EFFECT / 2:
+            letters = ascii_uppercase[cluster % 26] * (cluster // 26 + 1)
+            words = f"{_short(self._name)} of type {letters}"
+            yield Trait(self._name, words, self._keys, cluster, cluster, min(2 * effect, 3))
 
 
 def _scale_words(profile: ColumnProfile) -> tuple[str, str, str]:

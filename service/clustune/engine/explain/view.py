@@ -33,11 +33,11 @@ def view(problem: Problem, clustering: Clustering, size: int = VIEW_ROWS) -> Vie
     feature_of = np.repeat(np.arange(len(widths)), widths)[kept]
     described = []
     for spread, axis in zip(spreads, axes, strict=True):
-        parts = np.bincount(feature_of, np.square(axis))
+        parts = points.pooled(np.bincount(feature_of, np.square(axis), len(widths))) * points.leads
         main = [at for at in np.argsort(-parts)[:NAMED_COLUMNS] if parts[at] > parts.max() / 10]
         explained = min(float(spread / (variance or 1)), 1.0)
         described.append(
-            Axis(explained=explained, columns=[problem.space.names[at] for at in main])
+            Axis(explained=explained, columns=[problem.space.shown_names[at] for at in main])
         )
     count, ids = len(rows), clustering.ids
     return View(

@@ -8,7 +8,7 @@ import numpy as np
 
 from clustune.engine.base.arrays import Floats, Ints
 from clustune.engine.base.clustering import Clustering
-from clustune.engine.base.columns import Column, NumberColumn
+from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn
 from clustune.engine.base.options import Options
 from clustune.engine.clusterers import GRAPH_CLUSTERERS, clusterer_for
 from clustune.engine.encoding.features import NumberFeature
@@ -114,6 +114,7 @@ class Fold:
             errors = values - np.where(sizes > 0, means, np.nanmean(problem.wanted))[positions]
             r2 = 1 - float(np.square(errors).mean() / (values.var() or 1))
             return scores | {"gain": gain_above_chance(positions, k, values), "r2": r2}
+        assert isinstance(label, CategoryColumn)
         counts = contingency(positions, k, label.codes, len(label.levels))
         chances = np.array(
             [[own.get(level, 0) for level in label.levels] for own in model.probabilities]
@@ -131,6 +132,7 @@ class Fold:
         problem, label, p = self.problem, self.held_out_label, clustering.p
         if isinstance(label, NumberColumn):
             return self.gains(clustering, Model.of(problem, clustering, classify=False))
+        assert isinstance(label, CategoryColumn)
         assert problem.labels is not None
         truth = np.array(label.levels, object)[label.codes]
         names = np.array(problem.definition.classes, object)

@@ -52,6 +52,7 @@ def fit_centres(
     """`chances` gives [centre, label] the chance of the label at the centre, or works that out from
     [centre, row] how far each row belongs there. Weights of 0 stay 0, and rows labelled −1 say
     nothing."""
+    start = points.tied(start[0]), start[1]
     used = start[0] > 0 if manner.standardised else np.ones(len(start[0]), bool)
     known, rng, places = np.flatnonzero(labels >= 0), np.random.default_rng(0), points.places(used)
     weights, centres = start[0][used], np.ascontiguousarray(start[1][:, places])
@@ -88,13 +89,18 @@ def fit_centres(
         centre_slope, slot_slope = slopes(cells.numbers, slots, centres, away, pulls, float(p))
         by_slot = (slot_weights(offsets, weights) * rate).astype(np.float32)
         weight_slope = feature_totals(offsets, slot_slope * by_slot)
+        weight_slope = (
+            cells.pooled(weight_slope) / cells.pooled(np.ones(len(weights)))
+            if cells.blocks
+            else weight_slope
+        )
         centres -= strides * centre_steps(centre_slope * by_slot * strides)
         centres[:, offsets[0] :] = centres[:, offsets[0] :].clip(0, 1)
         weights = weights * np.exp(-weight_steps(weight_slope - weights * weight_slope.sum()))
         weights /= weights.sum()
     all_weights, all_centres = np.zeros(len(used)), start[1].copy()
     all_weights[used], all_centres[:, places] = weights, centres
-    return all_weights, all_centres
+    return points.tied(all_weights), all_centres
 
 
 @kernel

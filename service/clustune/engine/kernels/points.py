@@ -1,13 +1,13 @@
 """Rows as the kernels read them: scaled numbers and category slots."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clustune.engine.base.arrays import Floats32, Ints, Mask, Rows
+from clustune.engine.base.arrays import Floats, Floats32, Ints, Mask, Rows
 from clustune.engine.base.compiled import kernel
 from clustune.engine.base.shapes import Shapes
 from clustune.engine.kernels.simd import LANES
@@ -27,6 +27,8 @@ class Points:
     codes: Ints
     """[row, category column], C-contiguous: the row's slot, from 0 within each column."""
     offsets: Ints
+    blocks: tuple[Rows, ...] = ()
+    """Each lists number columns that are coordinates of one thing, and so must share a weight."""
 
     @classmethod
     def of_numbers(cls, numbers: NDArray[Any]) -> Points:
@@ -50,8 +52,39 @@ class Points:
         """The numbers and the codes as [tile, column, lane], so that a vector spans 64 rows."""
         return _tiled(self.numbers), _tiled(self.codes)
 
+    @cached_property
+    def alone(self) -> Mask:
+        """The features that are in no block. Only they can take a threshold."""
+        return ~np.isin(np.arange(self.feature_count), np.concatenate([[], *self.blocks]))
+
+    @cached_property
+    def leads(self) -> Mask:
+        """One feature for each weight: of a block, the first."""
+        leads = np.ones(self.feature_count, bool)
+        for block in self.blocks:
+            leads[block[1:]] = False
+        return leads
+
+    def pooled(self, values: Floats | Mask) -> Floats:
+        """Of [..., feature]: each of a block's features has the block's total."""
+        pooled = np.array(values, np.float64)
+        for block in self.blocks:
+            pooled[..., block] = pooled[..., block].sum(axis=-1, keepdims=True)
+        return pooled
+
+    def tied(self, weights: Floats) -> Floats:
+        """With one weight for each block. Whoever changed one of its features meant the block, so
+        it takes the weight that stands out, of those that are not 0."""
+        if not self.blocks:
+            return weights
+        tied = weights.copy()
+        for block in self.blocks:
+            if len(own := weights[block][weights[block] > 0]):
+                tied[block] = own[np.abs(own - np.median(own)).argmax()]
+        return tied / (tied.sum() or 1)
+
     def take(self, rows: Rows) -> Points:
-        return Points(self.numbers[rows], self.codes[rows], self.offsets)
+        return replace(self, numbers=self.numbers[rows], codes=self.codes[rows])
 
     def shaped(self, shapes: Shapes) -> Points:
         if not shapes:
@@ -59,7 +92,7 @@ class Points:
         numbers = self.numbers.copy()
         for shape in shapes:
             numbers[:, shape.feature] = shape(numbers[:, shape.feature])
-        return Points(numbers, self.codes, self.offsets)
+        return replace(self, numbers=numbers)
 
     def select(self, features: Mask, shapes: Shapes = (), rows: Rows | None = None) -> Points:
         """Some features alone, shaped, of all rows or of `rows`."""
@@ -71,7 +104,9 @@ class Points:
                 numbers[:, at] = shape(numbers[:, at])
         widths = [numbers.shape[1], *np.diff(self.offsets)[features[count:]]]
         codes = _cells(self.codes, own, np.flatnonzero(features[count:]))
-        return Points(numbers, codes, np.cumsum(widths, dtype=np.int32))
+        kept = (block[features[block]] for block in self.blocks)
+        blocks = tuple(np.cumsum(features)[block] - 1 for block in kept if len(block))
+        return Points(numbers, codes, np.cumsum(widths, dtype=np.int32), blocks)
 
     def places(self, features: Mask) -> Mask:
         """The places of a centre that belong to these features."""

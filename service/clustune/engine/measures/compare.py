@@ -1,6 +1,5 @@
 """Two clusterings of the same rows, side by side."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -28,9 +27,12 @@ def match_ids(reference: Clustering, clustering: Clustering) -> Clustering:
 
 
 def compare(
-    before: Clustering, before_names: Sequence[str], after: Clustering, after_names: Sequence[str]
+    before: Clustering,
+    old_weights: dict[str, float],
+    after: Clustering,
+    new_weights: dict[str, float],
 ) -> Differences:
-    """The names are those of each clustering's weights; a column that one lacks has weight 0."""
+    """Each clustering comes with its weights by name; a column that one lacks has weight 0."""
     overlap = _overlap(before, after)
     matched = _best_matches(overlap)
     stayed = np.zeros(overlap.shape, bool)
@@ -45,8 +47,6 @@ def compare(
         )
         for old, new in np.argwhere(overlap).tolist()
     ]
-    old_weights = dict(zip(before_names, before.weights.tolist(), strict=True))
-    new_weights = dict(zip(after_names, after.weights.tolist(), strict=True))
     changes = [
         WeightChange(
             column=name, before=old_weights.get(name, 0.0), after=new_weights.get(name, 0.0)

@@ -10,13 +10,13 @@ from clustune.engine.kernels.points import Points
 
 def cluster_variances(points: Points, groups: Ints, k: int) -> Floats:
     """[group, column]. A category's variance is half that of its indicator vector, as in the
-    distance."""
+    distance. Each coordinate of a block has that of the whole block."""
     means, count = cluster_means(points, groups, k).astype(np.float64), points.numbers.shape[1]
     by_slot = means * (1 - means) / 2
     by_slot[:, :count] = _squared_deviations(points.numbers, groups, means)
     by_slot[:, :count] /= np.maximum(np.bincount(groups + 1, minlength=k + 1)[1:, None], 1)
     starts = np.concatenate([np.arange(count), points.offsets[:-1]])
-    return np.add.reduceat(by_slot, starts, axis=1)
+    return points.pooled(np.add.reduceat(by_slot, starts, axis=1))
 
 
 @kernel

@@ -77,7 +77,7 @@ def _even_cuts(problem: Problem, points: Points, parts: int, features: Mask) -> 
     lower, space = parts // 2, problem.space
     wanted, count = 1 - lower / parts, len(space.numbers)
     best, least = None, np.inf
-    for feature in np.flatnonzero(features).tolist():
+    for feature in np.flatnonzero(features & points.alone).tolist():
         column = points.numbers[:, feature] if feature < count else points.codes[:, feature - count]
         values, sizes = np.unique(column, return_counts=True)
         if len(values) < 2:

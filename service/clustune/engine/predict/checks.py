@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat
 
 from clustune.engine.base.arrays import Floats, Mask
-from clustune.engine.base.columns import CategoryColumn, Column
+from clustune.engine.base.columns import CategoryColumn, Column, TermsColumn, VectorColumn
 from clustune.engine.base.spelling import is_whole_days, spelled
 from clustune.errors import InvalidInputError
 
@@ -41,8 +41,8 @@ class Usual(BaseModel, frozen=True):
         sample = _sampled(column)
         blank = sample.blank
         usual = cls(blank=float(blank.mean()), values=int(np.count_nonzero(~blank)))
-        if not usual.values:
-            return usual
+        if not usual.values or isinstance(sample, TermsColumn | VectorColumn):
+            return cls(blank=usual.blank)
         if isinstance(sample, CategoryColumn):
             commonest = sorted(_level_shares(sample).items(), key=lambda level: -level[1])
             return usual.model_copy(update={"levels": dict(commonest[:KEPT_LEVELS])})
@@ -86,6 +86,8 @@ def check_rows(columns: Sequence[Column], usual: Mapping[str, Usual]) -> Checked
 
 
 def _shift(column: Column, usual: Usual) -> Iterator[str]:
+    if isinstance(column, VectorColumn):
+        return
     filled = ~column.blank
     if not usual.values or (count := np.count_nonzero(filled)) < FEWEST_ROWS:
         return

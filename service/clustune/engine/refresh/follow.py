@@ -12,8 +12,10 @@ import numpy as np
 from clustune.engine.base.arrays import Floats32, Ints
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.clusterers import clusterer_for
+from clustune.engine.encoding.blocks import Directions, Terms
 from clustune.engine.encoding.features import MARGIN, NumberFeature
-from clustune.engine.encoding.representations import Components, PolarPair
+from clustune.engine.encoding.representations import Components, Derivation, PolarPair
+from clustune.engine.encoding.space import Space
 from clustune.engine.kernels.kmeans import cluster_means, kmeans, seed_centres
 from clustune.engine.kernels.tree import clustering_of
 from clustune.engine.measures.compare import match_ids
@@ -40,16 +42,30 @@ def successor(old: Problem, new: Problem, same_rows: bool) -> Problem:
     turning = any(isinstance(each, Components | PolarPair) for each in old.space.derivations)
     space = old.space
     if not turning or old.space.inputs != new.space.inputs:
-        was = {feature.name: feature for feature in old.space.numbers}
-        numbers = tuple(_scale(was.get(now.name, now), now, same_rows) for now in new.space.numbers)
-        space = new.space.model_copy(update={"numbers": numbers})
+        was, space = {f.name: f for f in old.space.numbers}, _on_old_axes(old.space, new)
+        numbers = tuple(_scale(was.get(now.name, now), now, same_rows) for now in space.numbers)
+        space = space.model_copy(update={"numbers": numbers})
     return Problem(new.definition.model_copy(update={"space": space}), new.columns, new.label)
+
+
+def _on_old_axes(old: Space, new: Problem) -> Space:
+    """The new space with the old one's blocks, where their columns are still of the same sort."""
+
+    def sort(each: Derivation, space: Space) -> object:
+        if isinstance(each, Directions):
+            return each.column, each.dimensions
+        return (each.column, space.inputs[each.column]) if isinstance(each, Terms) else None
+
+    kept = {key: each for each in old.derivations if (key := sort(each, old))}
+    derivations = [kept.get(sort(each, new.space), each) for each in new.space.derivations]
+    return Space.under(derivations, new.columns) if kept else new.space
 
 
 def _scale(was: NumberFeature, now: NumberFeature, same_rows: bool) -> NumberFeature:
     """The old one, while all usual values count in full, and new rows fill much of it."""
     start, width = (now.low - was.low) / was.span, now.span / was.span
     serves = start >= -MARGIN and start + width <= 1 + MARGIN and (same_rows or width >= 1 / 2)
+    serves |= bool(was.block)  # Its coordinates must keep one scale.
     return was if serves and was.is_date == now.is_date else now
 
 

@@ -7,7 +7,13 @@ import numpy as np
 
 from clustune.engine.base.arrays import Floats, Floats32, Ints
 from clustune.engine.base.clustering import Clustering
-from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn
+from clustune.engine.base.columns import (
+    Column,
+    NumberColumn,
+    VectorColumn,
+    blank_column,
+    column_kind,
+)
 from clustune.engine.kernels.assignment import assign
 from clustune.engine.kernels.distance import distances, own_distances
 from clustune.engine.kernels.kmeans import cluster_means
@@ -112,15 +118,18 @@ class VersionPair:
 
 def _as_inputs(old: Problem, new: Problem, rescaled: dict[str, float]) -> list[Column]:
     """The old rows under the new columns. Those that they lack have no weight, so stay blank."""
-    known, rows = {(c.name, type(c)): c for c in old.columns}, len(old.columns[0])
+    known, rows = {_sort(c): c for c in old.columns}, len(old.columns[0])
 
     for key, column in known.items():
         if isinstance(column, NumberColumn) and column.name in rescaled:
             known[key] = replace(column, values=column.values * rescaled[column.name])
 
-    def blank(column: Column) -> Column:
-        if isinstance(column, NumberColumn):
-            return NumberColumn(column.name, np.full(rows, np.nan))
-        return CategoryColumn(column.name, np.full(rows, -1, np.int32), ())
+    return [
+        known.get(_sort(column)) or blank_column(column.name, column_kind(column), rows)
+        for column in new.columns
+    ]
 
-    return [known.get((column.name, type(column))) or blank(column) for column in new.columns]
+
+def _sort(column: Column) -> object:
+    dimensions = column.directions.shape[1] if isinstance(column, VectorColumn) else 1
+    return column.name, type(column), dimensions

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from scipy.spatial import KDTree
 
-from clustune.engine.base.columns import Column, NumberColumn
+from clustune.engine.base.columns import Column, NumberColumn, Scalars, VectorColumn
 
 NEIGHBOURS = 12
 STRAY = 0.35
@@ -22,8 +22,9 @@ def with_lookalikes(
     count = len(columns[0])
     if rows <= count or count < 2:
         return list(columns)
-    orders = {each.name: _order(each) for each in columns if each.name in varied}
-    places = np.column_stack([_places(each) for each in columns if each.name in varied])
+    own_varied = [c for c in columns if c.name in varied and not isinstance(c, VectorColumn)]
+    orders = {each.name: _order(each) for each in own_varied}
+    places = np.column_stack([_places(each) for each in own_varied])
     nearest = KDTree(places).query(places, min(NEIGHBOURS + 1, count))[1][:, 1:]
     own = np.resize(rng.permutation(count), rows - count)
     longer = []
@@ -40,13 +41,13 @@ def with_lookalikes(
     return longer
 
 
-def _order(column: Column) -> np.ndarray:
+def _order(column: Scalars) -> np.ndarray:
     """Blank numbers come last."""
     cells = column.values if isinstance(column, NumberColumn) else column.codes
     return np.argsort(cells, kind="stable")
 
 
-def _places(column: Column) -> np.ndarray:
+def _places(column: Scalars) -> np.ndarray:
     """From 0 to 1 by rank. Equal cells have one place."""
     cells = column.values if isinstance(column, NumberColumn) else column.codes
     ordered = np.sort(cells)

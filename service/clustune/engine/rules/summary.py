@@ -33,6 +33,11 @@ class Summary:
 
 def summarise(problem: Problem, clustering: Clustering, most: int | None) -> Summary:
     """By default two rules a cluster, or the clustering's own if it is made of conditions."""
+    if beyond := beyond_rules(problem, clustering):
+        raise ConflictError(
+            f"This clustering goes by the {problem.space.inputs[beyond[0]]} column {beyond[0]!r}, "
+            "which no rule can test. Tell the session to ignore it, or assign rows with `predict`."
+        )
     held, given = held_out(problem)
     listed = None
     if not problem.by_members and plain_space(problem) is problem.space:
@@ -59,6 +64,12 @@ def summarise(problem: Problem, clustering: Clustering, most: int | None) -> Sum
             )
         )
     return Summary(listed, rules, float(is_right.mean()), len(held), is_exact)
+
+
+def beyond_rules(problem: Problem, clustering: Clustering) -> list[str]:
+    """The vector, text and set columns that have weight. A place's two columns can be tested."""
+    weights = np.sum([node.weights for node in clustering.tree], axis=0)
+    return [name for name in problem.space.weighted_blocks(weights) if name in problem.space.inputs]
 
 
 def held_out(problem: Problem) -> tuple[Rows, Rows]:

@@ -1,7 +1,7 @@
 """What a strategy knows of the problem that it searches."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 
 import numpy as np
@@ -45,7 +45,7 @@ class Task:
                 numbers[:, shape.feature] = (
                     shape(numbers[:, shape.feature]) if shape.kind == "step" else column(shape)
                 )
-            return Task(Points(numbers, points.codes, points.offsets), *own)
+            return Task(replace(points, numbers=numbers), *own)
 
         return shaped
 
@@ -70,16 +70,18 @@ class Task:
 
     def starting_point(self, move: Move) -> tuple[Floats, Floats32]:
         """The weights and centres that the move hands to the clusterer."""
+        weights = self.points.tied(move.weights)
         if move.guidance is None or self.labels is None:
-            return move.weights, move.centres
-        return guide(
+            return weights, move.centres
+        weights, centres = guide(
             self.on(move.shapes).points,
             self.labels,
-            move.weights,
+            weights,
             move.centres,
             self.p,
             move.guidance,
         )
+        return self.points.tied(weights), centres
 
     def random_start(self, weights: Floats, rng: np.random.Generator, k: int | None = None) -> Move:
         return Move(weights, seed_centres(self.points, weights, k or self.k, self.p, rng))

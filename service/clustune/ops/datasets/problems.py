@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from clustune.engine.base.columns import CategoryColumn, Column
+from clustune.engine.base.columns import CategoryColumn, Column, VectorColumn
 from clustune.engine.base.options import LabelKind, Options
 from clustune.engine.problem import Definition, Problem
 from clustune.errors import NotFoundError
@@ -26,6 +26,7 @@ _BYTES_PER_CELL = 8
 _BYTES_PER_ROW = 8
 _BYTES_PER_COLUMN = 2_000
 _BYTES_PER_LEVEL = 200
+_BYTES_PER_LOADING = 32
 
 
 class Selection(BaseModel):
@@ -185,11 +186,14 @@ def size(problem: Problem, more: int = 0) -> Size:
     """Roughly the bytes that it holds once it has been searched. Twins share the most of them."""
     rows = len(problem.columns[0])
     own = more + _own_size(problem.definition) + _BYTES_PER_ROW * rows
-    cells = rows * len(problem.columns)
+    cells = rows * max(len(problem.columns), len(problem.space.names))
+    vectors = sum(c.directions.nbytes for c in problem.columns if isinstance(c, VectorColumn))
     copies = 1 if cells > _MOST_CELLS_IN_MEMORY else 2
-    return Size(own, id(problem.points), copies * _BYTES_PER_CELL * cells)
+    return Size(own, id(problem.points), vectors + copies * _BYTES_PER_CELL * cells)
 
 
 def _own_size(definition: Definition) -> int:
     space = definition.space
-    return _BYTES_PER_COLUMN * len(space.names) + _BYTES_PER_LEVEL * int(space.offsets[-1])
+    axes = [axis for each in space.derivations for axis in getattr(each, "axes", ())]
+    own = _BYTES_PER_COLUMN * len(space.names) + _BYTES_PER_LEVEL * int(space.offsets[-1])
+    return own + _BYTES_PER_LOADING * sum(map(len, axes))

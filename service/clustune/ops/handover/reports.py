@@ -22,7 +22,7 @@ def report(service: Service, clustering_id: str, leaves: int | None) -> str:
         profiles=insights.columns(service, found.id, limit=_PROFILED_COLUMNS).items,
         influence=insights.influence(service, found.id),
         stability=insights.stability(service, found.id),
-        rules=rules.get(service, found.id, leaves),
+        rules=rules.get(service, found.id, leaves) if rules.are_possible(service, found) else None,
         orders=orders.get(service, found.session_id),
         verdict=verdict.result if verdict and verdict.clustering_id == found.id else None,
     )

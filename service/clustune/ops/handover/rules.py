@@ -5,7 +5,7 @@ from dataclasses import replace
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.measures.rewards import label_reward
 from clustune.engine.problem import Problem
-from clustune.engine.rules.summary import Summary, as_clustering, summarise
+from clustune.engine.rules.summary import Summary, as_clustering, beyond_rules, summarise
 from clustune.ops.datasets import problems
 from clustune.ops.results import clusterings
 from clustune.ops.runtime.lookup import find_clustering, find_session, lock_session
@@ -26,6 +26,11 @@ def summary(service: Service, found: Row, leaves: int | None) -> Summary:
 
     key = ("rules", found.problem_id, found.id, leaves)
     return service.results.get(key, make, lambda made: _BYTES_PER_RULE * len(made.rules))
+
+
+def are_possible(service: Service, found: Row) -> bool:
+    problem = problems.load(service, found.problem_id)
+    return not beyond_rules(problem, clusterings.load(service, found.id))
 
 
 def get(service: Service, clustering_id: str, leaves: int | None) -> Rules:

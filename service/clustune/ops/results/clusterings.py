@@ -29,7 +29,7 @@ def prepare(problem_id: str, problem: Problem, clustering: Clustering) -> dict[s
     """Its id, summary and data. The id comes from the content, so a slice that is run twice
     stores one clustering."""
     data = clustering.pack()
-    weights = dict(zip(problem.space.names, clustering.weights.tolist(), strict=True))
+    weights = problem.space.shown_weights(clustering.weights)
     return {
         "id": hashlib.sha256(problem_id.encode() + data).hexdigest()[:20],
         "summary": {

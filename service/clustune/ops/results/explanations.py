@@ -118,5 +118,5 @@ def _compared(service: Service, found: Row, against: str) -> Comparison:
             "same table and version."
         )
     before, after = clusterings.load(service, other.id), clusterings.load(service, found.id)
-    compared = compare(before, [*other.summary["weights"]], after, [*found.summary["weights"]])
+    compared = compare(before, other.summary["weights"], after, found.summary["weights"])
     return Comparison(**dict(compared), against=against)

@@ -145,9 +145,11 @@ def profiles(service: Service, clustering_id: str, file_format: ExportFormat) ->
 
 
 def _figures(column: ColumnProfile, cell: Cell) -> dict[str, object]:
-    if column.kind == "category":
+    if column.kind in ("category", "set", "text"):
+        if not cell.levels:
+            return {}
         return {"level": cell.levels[0].level, "share": cell.levels[0].share, "index": cell.index}
     middle: dict[str, object] = {"mean": cell.mean, "median": cell.median}
-    if column.kind == "date":
+    if column.kind in ("date", "vector"):
         return middle
     return middle | {"total": cell.total, "share of total": cell.total_share, "index": cell.index}

@@ -35,7 +35,7 @@ def influence(service: Service, clustering_id: str) -> Influence:
     def measure() -> Influence:
         problem, own = problems.load(service, found.problem_id), clusterings.load(service, found.id)
         shares, space = drivers.influence(problem, own), problem.space
-        weights = dict(zip(space.inputs, space.by_input(own.weights).tolist(), strict=True))
+        weights = space.input_weights(own.weights)
         order = sorted(shares, key=lambda name: (-shares[name], -weights[name]))
         return Influence(columns={name: shares[name] for name in order}, weights=weights)
 

@@ -6,11 +6,12 @@ import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterable
 
+import numpy as np
 import orjson
 lazy from cryptography.exceptions import InvalidTag
 lazy from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from clustune.engine.base.columns import Column, NumberColumn
+from clustune.engine.base.columns import Column, NumberColumn, VectorColumn
 
 MOST_BYTES = 16 * 2**20
 """Of the content."""
@@ -43,6 +44,8 @@ def _key(columns: Iterable[Column], salt: bytes) -> bytes:
             # Twelve digits or so, which survive being written out and read again.
             values = column.values[~column.blank].astype("<f8") + 0.0
             cells, levels = (values.view("<u8") + 2**11) >> 12, None
+        elif isinstance(column, VectorColumn):
+            cells, levels = np.packbits(column.directions > 0), None  # Signs survive rounding.
         else:
             cells, levels = column.codes.astype("<i4"), column.levels
         digest.update(orjson.dumps([column.name, len(column), levels]))

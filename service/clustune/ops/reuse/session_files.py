@@ -54,7 +54,7 @@ def add(
     summary = file.model_dump(include={"name", "label", "evaluations", "sealed"}) | {
         "k": len(result.centres),
         "columns": list(experience.space.inputs),
-        "weights": dict(zip(experience.space.names, result.weights, strict=True)),
+        "weights": experience.space.shown_weights(result.weights),
         "answers": len(experience.answers),
     }
     data = experience.model_dump_json().encode()

@@ -1,6 +1,5 @@
 """What a session's search has been through, read from its journal and its checkpoint."""
 
-from clustune.engine.base.arrays import Floats
 from clustune.engine.search import journal
 from clustune.ops.datasets import problems
 from clustune.ops.runtime.lookup import session_standing
@@ -25,15 +24,15 @@ def visited_states(
         session = session_standing(db, session_id)
         stop = min(offset + limit, session.evaluations)
         entries = sessions.entries_between(db, session.problem_id, offset, stop)
-    names = problems.recipe(service, session.problem_id).definition.space.names
+    space = problems.recipe(service, session.problem_id).definition.space
     states = [
         VisitedState(
             evaluation=visit.evaluation,
             key=visit.key,
             parent=visit.parent or None,
-            action=journal.action_name(visit.action, names),
+            action=journal.action_name(visit.action, space.shown_names),
             reward=visit.reward,
-            weights=_named(names, visit.weights),
+            weights=space.shown_weights(visit.weights),
         )
         for entry in entries
         for visit in journal.visited_states(entry)
@@ -53,7 +52,7 @@ def q_values(service: Service, session_id: str, offset: int, limit: int) -> Page
 
     key = ("q-values", session.problem_id, session.slices)
     values = service.results.get(key, read, lambda values: _Q_VALUE_BYTES * len(values))
-    names = problems.recipe(service, session.problem_id).definition.space.names
+    names = problems.recipe(service, session.problem_id).definition.space.shown_names
     shown = [
         QValue(state=state, action=journal.action_name(action, names), value=value, visits=visits)
         for state, action, value, visits in values[offset : offset + limit]
@@ -65,15 +64,11 @@ def open_list(service: Service, session_id: str) -> OpenList:
     with service.database.read() as db:
         problem_id = session_standing(db, session_id).problem_id
         checkpoint = sessions.checkpoint(db, problem_id)
-    names = problems.recipe(service, problem_id).definition.space.names
+    space = problems.recipe(service, problem_id).definition.space
     states = [] if checkpoint is None else journal.open_list(checkpoint)
     return OpenList(
         states=[
-            OpenState(key=key, reward=reward, weights=_named(names, weights))
+            OpenState(key=key, reward=reward, weights=space.shown_weights(weights))
             for key, reward, weights in states
         ]
     )
-
-
-def _named(names: tuple[str, ...], weights: Floats) -> dict[str, float]:
-    return dict(zip(names, weights.tolist(), strict=True))

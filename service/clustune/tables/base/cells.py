@@ -21,7 +21,7 @@ FORMULA_START = "'*\\s*[-+=@\uff1d\uff0b\uff0d\uff20]"
 
 @dataclass(frozen=True)
 class RawColumn:
-    """Text, or int64, float64, date32 or timestamp values where the file has such types."""
+    """Text, or int64, float64, date32, timestamp or lists of numbers if the file has those."""
 
     name: str
     cells: Cells
@@ -92,6 +92,8 @@ def spell_value(value: Any) -> str | None:
 
 def spell(values: Cells) -> Cells:
     """One spelling for each value: 1 and 1.0 are both `1`, and dates follow ISO 8601."""
+    if pa.types.is_list(values.type):
+        return _cells([spell_value(value) for value in values.to_pylist()], pa.string())
     if pa.types.is_timestamp(values.type):
         text = pc.replace_substring(values.cast(pa.string()), " ", "T")
         return pc.replace_substring_regex(text, r"\.0+$", "")

@@ -98,6 +98,12 @@ def _column(name: str, cells: Cells) -> RawColumn:
     if pa.types.is_duration(kind):
         micros = cells.cast(pa.duration("us"), safe=False).cast(pa.int64())
         return RawColumn(name, pc.divide(micros.cast(pa.float64(), safe=False), 1e6))
+    if isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType):
+        item = kind.value_type
+        if pa.types.is_floating(item) or pa.types.is_integer(item):
+            return RawColumn(
+                name, cells.cast(pa.list_(pa.float32() if item == pa.float16() else item))
+            )
     if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
         return column_of_values(name, cells.to_pylist())
     if pa.types.is_float32(kind):  # By way of text, so that 0.1 does not become 0.10000000149.

@@ -16,9 +16,10 @@ def with_kind(column: TypedColumn, kind: Kind | None) -> TypedColumn:
         return column
     rule = updated(column.rule, kind=kind, lenient=True, levels_from=None, truth=None)
     rule = updated(rule, tick_box=False, notation=None, unit=None if rule.notation else rule.unit)
+    rule = updated(rule, dimensions=None, separator=None)
     if column.rule.levels_from:  # Its levels are in our spelling, and new rows in the file's.
         changed = apply_rule(column.raw(), updated(rule, decimal="."))
-        origin = column.rule.levels_from if kind in ("category", "text") else None
+        origin = column.rule.levels_from if kind in ("category", "text", "set") else None
         rule = updated(changed.rule, decimal=rule.decimal, levels_from=origin)
         changed = replace(changed, rule=rule)
     else:

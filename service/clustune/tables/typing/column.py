@@ -2,15 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import isfinite
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn
+from clustune.engine.base.columns import (
+    CategoryColumn,
+    Column,
+    NumberColumn,
+    TermsColumn,
+    VectorColumn,
+)
 from clustune.schemas.tables import ColumnRule
 from clustune.tables.base.cells import TIMESTAMP, Cells, RawColumn, spell
+from clustune.tables.typing import vectors
 from clustune.tables.typing.numbers import without_markers
 
 CATEGORY = pa.dictionary(pa.int32(), pa.string())
@@ -20,7 +28,8 @@ _BOOLEANS = {"false": False, "true": True}
 
 @dataclass(frozen=True)
 class TypedColumn:
-    """Numbers are int64 or float64, dates date32 or timestamp, and categories a dictionary."""
+    """Numbers are int64 or float64, dates date32 or timestamp, categories a dictionary, vectors
+    lists of floats, and texts and sets strings."""
 
     rule: ColumnRule
     values: Cells
@@ -35,7 +44,9 @@ class TypedColumn:
     def distinct(self) -> int:
         if self.rule.kind == "category":
             return len(self.values.combine_chunks().dictionary)
-        if self.rule.kind == "text":
+        if self.rule.kind == "vector":
+            return vectors.count_distinct(self.values)
+        if self.rule.kind in ("text", "set"):
             return int(pc.count_distinct(self.values).as_py())
         return self._sorted_out[0]
 
@@ -70,6 +81,8 @@ class TypedColumn:
     def json_values(self) -> list[Any]:
         values = spell(self.values) if self.rule.kind == "date" else self.values
         shown: list[Any] = values.to_pylist()
+        if self.rule.kind == "vector":
+            return [each and [x if isfinite(x or 0) else None for x in each] for each in shown]
         if self.rule.truth == ("false", "true"):
             return [_BOOLEANS.get(level, level) for level in shown]
         odd = self.odd_cells()
@@ -91,7 +104,14 @@ class TypedColumn:
         if self.rule.kind == "date":
             micros = self.values.cast(TIMESTAMP).cast(pa.int64()).to_numpy()
             return NumberColumn(self.name, micros / 1e6, is_date=True)
-        return self.categories()
+        if self.rule.kind == "vector":
+            return VectorColumn(
+                self.name, vectors.directions(self.values, self.rule.dimensions or 1)
+            )
+        whole = self.categories()
+        if self.rule.kind == "category":
+            return whole
+        return TermsColumn(self.name, whole.codes, whole.levels, self.rule.separator)
 
     def categories(self) -> CategoryColumn:
         """Levels are sorted, so that codes depend on neither row order nor file format."""

@@ -11,6 +11,7 @@ from clustune.tables.storage import chunks
 from clustune.tables.typing import usefulness
 from clustune.tables.typing.column import TypedColumn
 from clustune.tables.typing.notes import column_notes
+from clustune.tables.typing.places import longitudes
 from clustune.tables.typing.scales import order_of
 
 
@@ -29,6 +30,7 @@ def describe(
     for column in columns:
         if column.name in used_before and reasons[column.name] not in usefulness.FIRM_REASONS:
             reasons[column.name] = None
+    places = longitudes(columns)
     infos = [
         ColumnInfo(
             name=column.name,
@@ -39,6 +41,7 @@ def describe(
             reason=reasons[column.name],
             description=descriptions.get(column.name),
             order=order_of(column),
+            longitude=places.get(column.name),
             rule=column.rule,
         )
         for column in columns

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustune.schemas.tables import ColumnRule, Kind, Notation
-from clustune.tables.base.cells import Cells, RawColumn, filled_count, sample, share_matching
-from clustune.tables.typing import clocks, dates, measures, numbers
+from clustune.tables.base.cells import Cells, RawColumn, filled_count, sample, share_matching, spell
+from clustune.tables.typing import clocks, dates, measures, numbers, sets, vectors
 from clustune.tables.typing.column import TypedColumn
 from clustune.tables.typing.rules import (
     apply_rule,
@@ -58,6 +58,10 @@ def as_chosen(raw: RawColumn, rule: ColumnRule) -> TypedColumn:
 
 
 def _infer_from_cells(raw: RawColumn, hints: ColumnRule) -> TypedColumn:
+    if pa.types.is_list(raw.cells.type):
+        if vectors.are_vectors(raw.cells):
+            return apply_rule(raw, updated(hints, kind="vector"))
+        raw = RawColumn(raw.name, spell(raw.cells))
     if not raw.is_text:
         is_date = pa.types.is_temporal(raw.cells.type)
         return apply_rule(raw, updated(hints, kind="date" if is_date else "number"))
@@ -65,6 +69,8 @@ def _infer_from_cells(raw: RawColumn, hints: ColumnRule) -> TypedColumn:
     filled = numbers.without_markers(text)
     if filled_count(filled) and raw.numbers is None and (plain := numbers.read_plain(filled)):
         return number_column(plain, text, filled, updated(hints, kind="number"), is_plain=True)
+    if vectors.are_vectors(text):
+        return apply_rule(raw, updated(hints, kind="vector"))
     start = sample(filled)
     if share_matching(start, r"\p{Nd}"):
         are_codes = numbers.may_be_numbers(start) and numbers.are_codes(filled)
@@ -74,6 +80,8 @@ def _infer_from_cells(raw: RawColumn, hints: ColumnRule) -> TypedColumn:
         if best and _fits(best):
             return best
     rule = ColumnRule(name=raw.name, kind="category", version=hints.version, missing=hints.missing)
+    if sets.are_sets(text):
+        return as_words(text, updated(rule, kind="set"))
     column = as_words(text, rule)
     if is_mostly_unique(column):
         return as_words(text, updated(rule, kind="text"))

@@ -1,4 +1,4 @@
-"""The typing step: whole columns of cells become numbers, dates, categories or text."""
+"""The typing step: whole columns of cells become numbers, dates, categories and so on."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -82,6 +82,8 @@ def _is_tick_box(columns: Sequence[TypedColumn], at: int) -> bool:
     the same sort shows to be one."""
 
     def only_value(column: TypedColumn) -> str:
+        if column.rule.kind in ("vector", "set"):
+            return ""
         has_both = column.values.null_count and filled_count(column.values) > 1
         if not has_both or column.distinct != 1 or column.rule.lenient:
             return ""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from clustune.engine.base.arrays import Ints
-from clustune.engine.base.columns import CategoryColumn, Column
+from clustune.engine.base.columns import CategoryColumn, Column, Scalars, VectorColumn
 from clustune.tables.base.cells import quoted
 
 _SAMPLE_ROWS = 5000
@@ -30,11 +30,12 @@ def label_leak_notes(columns: Sequence[Column], label: CategoryColumn) -> list[s
         f"{quoted(column.name)} all but gives away the label {quoted(label.name)}. If it is "
         "derived from the label, or known only afterwards, leave it out."
         for column in columns
-        if column.name != label.name and _errors(column.take(rows), classes) < allowed
+        if column.name != label.name and not isinstance(column, VectorColumn)
+        if _errors(column.take(rows), classes) < allowed
     ]
 
 
-def _errors(column: Column, classes: Ints) -> float:
+def _errors(column: Scalars, classes: Ints) -> float:
     is_category = isinstance(column, CategoryColumn)
     cells = column.codes if isinstance(column, CategoryColumn) else column.values
     values = np.where(np.isnan(cells), np.inf, cells)

@@ -49,6 +49,12 @@ def _remarks(column: TypedColumn, info: ColumnInfo) -> Iterator[str]:
         yield f"two-digit years read as {rule.last_year - 99} to {rule.last_year}"
     if rule.tick_box:
         yield f"read as a tick box, in which a blank means {NOT_TICKED}"
+    if rule.kind == "vector" and rule.dimensions:
+        yield f"read as vectors of {rule.dimensions:,} numbers, which are compared by cosine"
+    if rule.kind == "set":
+        yield f"read as sets of options, parted by {quoted(rule.separator)}"
+    if info.longitude:
+        yield f"with {quoted(info.longitude)}, the `place` representation makes one distance of it"
     if info.order:
         yield f"steps from {quoted(info.order[0])} to {quoted(info.order[-1])}; {_ORDERED}"
     if info.used and (marker := _likely_placeholder(column)):

@@ -21,7 +21,7 @@ from clustune.tables.base.cells import (
     without,
     without_guard,
 )
-from clustune.tables.typing import clocks, dates, measures, numbers
+from clustune.tables.typing import clocks, dates, measures, numbers, sets, vectors
 from clustune.tables.typing.column import TypedColumn
 
 _BLANKS = ("", "?")
@@ -30,6 +30,12 @@ _FEW_VERSIONS = 100
 
 def apply_rule(raw: RawColumn, rule: ColumnRule) -> TypedColumn:
     """Read cells as the rule's kind. The result's rule adds what their spelling showed."""
+    if rule.kind == "vector":
+        cells = tidy(raw.cells, rule) if raw.is_text else raw.cells
+        lists, dimensions = vectors.read_vectors(rule.name, cells, rule.dimensions)
+        return TypedColumn(updated(rule, dimensions=dimensions, lenient=False), lists)
+    if pa.types.is_list(raw.cells.type):
+        raw = replace(raw, cells=spell(raw.cells))
     if raw.is_text:
         is_simple = rule.kind == "number" and raw.numbers is None and not rule.missing
         if is_simple and (plain := numbers.read_plain(raw.cells, rule.decimal)):
@@ -181,6 +187,10 @@ def _spell_levels(values: Cells) -> Cells:
 
 
 def as_words(text: Cells, rule: ColumnRule) -> TypedColumn:
+    if rule.kind == "set":
+        return TypedColumn(
+            updated(rule, separator=rule.separator or sets.likeliest_separator(text)), text
+        )
     if rule.kind == "text":
         return TypedColumn(rule, text)
     encoded = pc.dictionary_encode(text.combine_chunks())

@@ -77,6 +77,7 @@ def as_given(raw: RawColumn) -> TypedColumn:
         return TypedColumn(rule, finite(raw.numbers), raw.cells)
     is_float = pa.types.is_floating(raw.cells.type)
     kind: Kind = "number" if is_float or pa.types.is_integer(raw.cells.type) else "text"
+    kind = "vector" if pa.types.is_list(raw.cells.type) else kind
     values = finite(raw.cells) if is_float else raw.cells
     return TypedColumn(ColumnRule(name=raw.name, kind=kind), values)
 
@@ -104,7 +105,7 @@ def _write(
 
 def _one_type(column: TypedColumn) -> Cells:
     """A column with odd cells goes out as text, so that none is lost."""
-    if column.rule.kind in ("category", "text"):
+    if column.rule.kind in ("category", "text", "set"):
         return column.values.cast(pa.string())
     odd = column.odd_cells()
     return column.values if odd is None else pc.coalesce(odd, spell(column.values))
@@ -120,6 +121,8 @@ def _csv(batches: Iterator[Batch]) -> Iterator[bytes]:
 
 
 def _csv_cells(cells: Cells) -> Cells:
+    if pa.types.is_list(cells.type):
+        return spell(cells)
     if pa.types.is_timestamp(cells.type):
         return pc.replace_substring(spell(cells), "T", " ")  # As spreadsheets expect it.
     return _defused(cells) if pa.types.is_string(cells.type) else cells

@@ -126,7 +126,9 @@ def _cells(column: TypedColumn) -> Cells:
         if values.type == pa.int64():  # A sheet keeps 15 digits.
             cells = _text_where(pc.greater_equal(pc.abs(values), 10**15), values, cells)
     else:
-        return _text_cells(values.cast(pa.string()))
+        return _text_cells(
+            spell(values) if column.rule.kind == "vector" else values.cast(pa.string())
+        )
     odd = column.odd_cells()
     return cells if odd is None else pc.coalesce(cells, _text_cells(odd))
 

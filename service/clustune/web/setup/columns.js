@@ -14,6 +14,8 @@ const KINDS = [
   ["category", "Category"],
   ["date", "Date"],
   ["text", "Text"],
+  ["set", "Set of options"],
+  ["vector", "Vector"],
 ];
 
 export const asSetUp = (column, draft) => ({ ...column, ...draft.overrides.get(column.name) });
@@ -61,9 +63,7 @@ export function columnsCard(dataset, draft, onUsed) {
   function override(columns, changeOf) {
     for (const column of columns) {
       const { kind, used, shape } = { ...asSetUp(column, draft), ...changeOf(column) };
-      // Text has no distance, so using it reads it as a category.
-      const settled = used && kind === "text" ? "category" : kind;
-      draft.overrides.set(column.name, { kind: settled, used, shape });
+      draft.overrides.set(column.name, { kind, used, shape });
     }
     draft.save();
   }

@@ -1,4 +1,4 @@
-// Other ways to represent columns: principal components, polar coordinates, orders and trees.
+// Other ways to represent columns: principal components, polar pairs, places, orders and trees.
 
 import { fill, h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
@@ -22,6 +22,12 @@ const KINDS = {
     title: "Polar coordinates",
     fields: (pick) => [pick("Across", "x", "number"), pick("Up", "y", "number")],
     sent: ({ x, y }) => ({ columns: [x, y] }),
+    words: ({ columns }) => columns.join(", "),
+  },
+  place: {
+    title: "Place on the globe",
+    fields: (pick) => [pick("Latitude", "north", "number"), pick("Longitude", "east", "number")],
+    sent: ({ north, east }) => ({ columns: [north, east] }),
     words: ({ columns }) => columns.join(", "),
   },
   ordered: {
@@ -61,7 +67,7 @@ export function representationList(dataset, draft) {
       return h("div.heading", h("span.clip", `${title}: ${words(each)}`), drop);
     });
     fill(list, lines);
-    fill(offer, offers(representations));
+    fill(offer, offers(representations), places(representations));
   }
 
   /** A button for the columns whose answers are steps of a scale, and not yet ordered. */
@@ -77,6 +83,25 @@ export function representationList(dataset, draft) {
     const which = scales.length > 1 ? `${scales.length} scales` : scales[0].column;
     const onclick = () => change([...representations, ...scales]);
     return h("div", h("button.small", { onclick }, `Treat ${which} as ordered`));
+  }
+
+  /** A button for each latitude and longitude that no representation has taken. */
+  function places(representations) {
+    const taken = representations.flatMap(({ columns }) => columns ?? []);
+    const isFree = (name) => {
+      const { kind, used } = asSetUp(
+        dataset.columns.find((column) => column.name === name),
+        draft,
+      );
+      return kind === "number" && used && !taken.includes(name);
+    };
+    return dataset.columns
+      .filter(({ name, longitude }) => longitude && [name, longitude].every(isFree))
+      .map(({ name, longitude }) => {
+        const place = { kind: "place", columns: [name, longitude] };
+        const onclick = () => change([...representations, place]);
+        return h("div", h("button.small", { onclick }, `Treat ${name} and ${longitude} as a place`));
+      });
   }
 
   function pick(label, name, kind) {

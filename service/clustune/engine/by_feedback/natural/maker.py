@@ -58,7 +58,10 @@ class HypothesisMaker:
 
     def offer(self, hypothesis: Hypothesis) -> Hypothesis:
         """Keep a hypothesis unless it has lost a group."""
-        hypothesis = hypothesis._replace(groups=in_order_of_appearance(hypothesis.groups))
+        hypothesis = hypothesis._replace(
+            groups=in_order_of_appearance(hypothesis.groups),
+            weights=self.sample.points.tied(hypothesis.weights),
+        )
         k = hypothesis.groups.max() + 1
         if k in self.sample.ks or (k > 1 and not self.sample.by_centres):
             self.made.append(hypothesis)
@@ -69,7 +72,7 @@ class HypothesisMaker:
 
         Once the allowance is spent, the rows only go to their nearest starting centre.
         """
-        sample, weights = self.sample, obeying(weights, self.allowed)
+        sample, weights = self.sample, self.sample.points.tied(obeying(weights, self.allowed))
         if isinstance(start, Hypothesis) and start.groups.max() + 1 in sample.ks:
             centres = sample.means(start.groups)
         else:

@@ -65,8 +65,10 @@ def drawn(odds: Floats | tuple[float, ...], fraction: Floats) -> Rows:
 
 
 def usable_features(sample: Sample, constraints: Constraints) -> tuple[Rows, Rows]:
-    """The named features, and the others. Of a wide table's, the most dependent ones."""
-    usable, space = constraints.allowed & sample.dependence.varies, sample.problem.space
+    """The named features, and the others. Of a wide table's, the most dependent ones. A block
+    goes by its first feature."""
+    usable, space = constraints.allowed & sample.points.leads, sample.problem.space
+    usable &= sample.points.pooled(sample.dependence.varies) > 0
     named = np.any(
         [np.zeros(len(usable), bool), *map(space.features_of, constraints.named)], axis=0
     )

@@ -38,6 +38,7 @@ class Rules:
         found = [
             round_cuts(shaping, sample.unshaped, f, *bounds)
             for f in [*self.named.tolist(), *others.tolist()]
+            if sample.points.alone[f]
         ]
         found = [cuts for cuts in found if cuts.each]
         self.cuts = [cut for cuts in found for cut in cuts.each]

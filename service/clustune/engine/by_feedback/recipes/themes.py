@@ -110,7 +110,7 @@ class Themes:
     def features(self, digits: Digits) -> Mask:
         used = np.zeros((len(digits), self.sample.points.feature_count + 1), bool)
         np.put_along_axis(used, self._read(digits)[:, 2:] // (3 * len(SAYS)), True, axis=1)
-        return used[:, :-1]
+        return self.sample.points.pooled(used[:, :-1]) > 0
 
     def log_merits(self, digits: Digits, sizes: Floats) -> Floats:
         merits = log_balance(sizes, wanted_ks(self.sample, fractions(digits[:, K])))
@@ -164,15 +164,25 @@ class Themes:
         k, seed, codes = theme[0], theme[1], theme[2:]
         variants, says = np.divmod(codes[codes < self._variants.size * len(SAYS)], len(SAYS))
         weights = self._weights[variants] * SAYS[says] ** min(self.p, 2)
-        weights /= weights.sum()
         bank, starts, tolerated = self._quick, STARTS, ROUGHLY_SETTLED
         if len(variants) == len(self.named) and (says == 1).all() and self._is_one_scale(variants):
             bank, starts, tolerated = self._careful, CAREFUL_STARTS[seed], SETTLED_SHARE / 2
+        if self.sample.points.blocks:
+            variants, weights = self._whole_blocks(variants, weights)
+        weights /= weights.sum()
         rows, draws = len(bank.points), np.ascontiguousarray(self._draws[seed, :starts, :k])
         centres = tightest_run(
             *bank.tiles(variants), rows, weights, self.p, draws, int(tolerated * rows)
         )
         return variants, weights, centres
+
+    def _whole_blocks(self, variants: Rows, weights: Floats) -> tuple[Rows, Floats]:
+        """A theme names a block by its first feature, and the others have the same weight."""
+        points = self.sample.points
+        spread, chosen = np.zeros(points.feature_count), self._variants[:, 0].copy()
+        spread[variants // 3], chosen[variants // 3] = weights, variants
+        spread = points.pooled(spread)
+        return chosen[spread > 0], spread[spread > 0]
 
     def _is_one_scale(self, variants: Rows) -> bool:
         return bool((self._variants[self.named] == variants[:, None]).all(axis=0).any())
@@ -235,7 +245,7 @@ class Themes:
 
     def _bank(self, rows: Rows, features: Rows) -> _Bank:
         problem = self.sample.problem
-        used = np.isin(np.arange(problem.points.feature_count), features)
+        used = problem.points.pooled(np.isin(np.arange(problem.points.feature_count), features)) > 0
         points, variants = problem.points.select(used, (), rows), np.unique(self._variants[used])
         numbers = np.empty((len(rows), len(variants) - points.codes.shape[1]), np.float32)
         for at, variant in enumerate(variants[: numbers.shape[1]].tolist()):
@@ -243,4 +253,5 @@ class Themes:
             shape = problem.shaping.shape(variant // 3, SCALES[variant % 3])
             numbers[:, at] = shape(values) if shape else values
         offsets = points.offsets - points.offsets[0] + numbers.shape[1]
-        return _Bank(Points(numbers, points.codes, offsets.astype(np.int32)), variants)
+        blocks = tuple(variants.searchsorted(3 * b) for b in problem.points.blocks if used[b[0]])
+        return _Bank(Points(numbers, points.codes, offsets.astype(np.int32), blocks), variants)
