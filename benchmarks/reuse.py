@@ -4,7 +4,8 @@
 
 A table's rows are split in two, and the first half is searched with 2,000 evaluations. On the
 second half, each kind of run gets 1,000, and we count those it needs to reach 98% of the cold
-run's final gain. A run that never gets there counts as 1,000.
+run's final gain. A run that never gets there counts as 1,000. The result is read at about 60
+points, since direct fits and past results are no steps of the search.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import numpy as np
 
 from benchmarks import uci
 from clustune.engine.base.options import Options
+from clustune.engine.by_label.session import DIRECT_AFTER
 from clustune.engine.problem import Problem
 from clustune.engine.reuse.reused import prepare_reuse
 from clustune.engine.run import Run
@@ -21,6 +23,7 @@ from clustune.engine.run import Run
 TABLES = ("segment", "spambase", "pendigits", "letter", "vehicle", "credit.g")
 BUDGET = 1_000
 RUNS = ("cold", "reuse", "no start states", "misleading")
+STOPS = np.unique([*np.geomspace(1, BUDGET, 80).round().astype(int), DIRECT_AFTER]).tolist()
 
 
 def half(columns, label, rows, seed):
@@ -37,6 +40,10 @@ def shuffled_names(columns, rng):
     return [replace(column, name=str(name)) for column, name in zip(columns, names, strict=True)]
 
 
+def gains(run):
+    return [(stop, run.advance(stop).best.reward) for stop in STOPS]
+
+
 def trial(columns, label, seed):
     """The evaluations needed and the final gain of each kind of run."""
     rng = np.random.default_rng(seed)
@@ -47,10 +54,10 @@ def trial(columns, label, seed):
     experiences = (
         None,
         full,
-        replace(full, states=[], q_advantages=[]),
+        replace(full, states=[], q_advantages=[], rivals=[]),
         prepare_reuse(wrong, problem, same_rows=False),
     )
-    curves = [Run(problem, each).advance(BUDGET).improvements for each in experiences]
+    curves = [gains(Run(problem, each)) for each in experiences]
     goal = 0.98 * curves[0][-1][1]
     needed = [next((at for at, gain in curve if gain >= goal), BUDGET) for curve in curves]
     return needed, [curve[-1][1] for curve in curves]

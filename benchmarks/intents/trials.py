@@ -8,6 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks import real
+from benchmarks.intents.purposes import several_purposes
 from benchmarks.intents.wishes import standardised
 from benchmarks.ratings import saying, sessions
 from benchmarks.ratings.analysts import Analyst, ari
@@ -91,6 +92,10 @@ def _best_order(run, log, shown, hidden):
     return []
 
 
+def purposes(wish, seed):
+    return several_purposes(wish, seed, FIVE_STARS)
+
+
 def _split(wish, seed):
     rows = np.random.default_rng(seed).permutation(len(wish.hidden))
     return np.sort(rows[len(rows) // 3 :]), np.sort(rows[: len(rows) // 3])
@@ -122,7 +127,7 @@ def peers(wish, seed):
     }
 
 
-TRIALS = {each.__name__: each for each in (unnamed, named, by_label, with_orders, peers)}
+TRIALS = {each.__name__: each for each in (unnamed, named, by_label, with_orders, purposes, peers)}
 
 
 def play(name, job):

@@ -83,10 +83,10 @@ def wishes(path):
     listed = json.loads(Path(path).read_text())
     families = ["themes" if "theme" in each else "rules" for each in listed]
     pairs = zip([*families, *["others"] * len(OTHER_SHAPES)], [*listed, *OTHER_SHAPES], strict=True)
-    return [_wish(family, described) for family, described in pairs]
+    return [described_wish(family, described) for family, described in pairs]
 
 
-def _wish(family, described):
+def described_wish(family, described):
     frame = real.frame(described["table"])
     if "theme" in described:
         named, groups = described["theme"], _theme(frame, described)

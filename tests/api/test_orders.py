@@ -173,7 +173,9 @@ def test_a_refresh_follows_the_pinned_result(api, desk):
 
 
 @pytest.mark.parametrize("through_a_file", [False, True])
-def test_reuse_and_export_take_the_pinned_result(api, rated, through_a_file):
+def test_reuse_and_export_take_the_pinned_result(api, through_a_file):
+    # A file leaves out any cluster of under five rows.
+    rated = Desk(api, api.start_rating(api.upload(), k=4, min_share=0.05))
     pinned, source = pinned_against_the_answers(rated), rated.id
     dataset_id = rated.session()["dataset_id"]
     (offer,) = [
@@ -187,6 +189,9 @@ def test_reuse_and_export_take_the_pinned_result(api, rated, through_a_file):
     again = Desk(api, api.start(dataset_id, reuse=source, columns=FEATURES))
     assert again.session()["k"] == offer["k"] == 3
     assert {*again.best_rows()} == {*pinned}
+    # A file's centres are blurred.
+    assert (again.best_rows() == pinned).mean() >= (0.9 if through_a_file else 1)
+    assert (again.rows() == again.best_rows()).all()
 
 
 def test_orders_hold_after_a_restart(settings):

@@ -96,7 +96,8 @@ def test_answers_are_carried_and_those_on_rows_only_to_the_same_rows(api, datase
     ok(api.say(source, kind="column", column="age", remark="ignore"), 201)
     for table, answers in ((dataset_id, 3), (api.upload(customers(seed=3)), 2)):
         session = api.wait(api.start_rating(table, reuse=source), "awaiting_feedback")
-        assert session["reused"]["answers"] == answers
+        used = [session["reused"][name] for name in ("answers", "states", "q_values", "advantages")]
+        assert used == [answers, 1, 0, 0]
         assert session["best"]["weights"]["age"] == 0
     second_hand = api.start_rating(dataset_id, reuse=session["id"], k=4)
     assert api.wait(second_hand, "awaiting_feedback")["reused"]["answers"] == 2

@@ -176,7 +176,7 @@ def test_a_failed_export_leaves_files_as_they_were(client, session, tmp_path):
 @pytest.mark.parametrize(
     ("keywords", "body", "apart"),
     [
-        (options.Searching, NewSession, {"dataset_id", "reuse"}),
+        (options.Searching, NewSession, {"dataset_id", "reuse", "renamed"}),
         (options.Evaluating, NewEvaluation, {"dataset_id", "label"}),
         (options.Querying, RankingQuery, set()),
         (Reading, ReadOptions, set()),

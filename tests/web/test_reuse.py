@@ -53,6 +53,7 @@ def test_an_exported_session_is_imported_and_offered_but_never_chosen(analyst, a
     analyst.button("Start").click()
     analyst.proposal()
     analyst.sees("Building on “Spring”")
+    analyst.sees("The favourite follows the result of “Spring”.")
     analyst.turn_to("Data")
     expect(analyst.card("Taken over")).to_contain_text("From “Spring”")
     assert api.read(f"/sessions/{analyst.id_in_address}")["reused"]["answers"] == 1

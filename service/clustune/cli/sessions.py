@@ -15,12 +15,14 @@ from clustune.cli.options import (
     SessionRef,
     Steering,
     gathering,
+    pairs,
 )
 from clustune.cli.rating import Sitting
 from clustune.cli.streams import table_in
 from clustune.cli.terminal import Screen, aside, report
 from clustune.errors import ConflictError
 lazy from clustune.client import Client
+lazy from clustune.client.connection import Ref
 lazy from clustune.schemas.sessions import Session
 
 commands = Typer()
@@ -51,15 +53,22 @@ def start(
     dataset: DatasetRef,
     name: Name = None,
     reuse: Annotated[
-        str | None, Option(help="Start from what this session learned.", metavar="SESSION")
+        list[str] | None,
+        Option(help="Start from what this session learned. Repeatable.", metavar="SESSION"),
+    ] = None,
+    renamed: Annotated[
+        list[str] | None,
+        Option(help="A reused column has another name here. Repeatable.", metavar="OLD=NEW"),
     ] = None,
     wait: Wait = False,
     as_json: AsJson = False,
 ) -> None:
     """Start a session: a search for a clustering of a dataset."""
-    earlier = None if reuse is None else finding.experience(client, reuse)
+    earlier: list[Ref] = [finding.experience(client, each) for each in reuse or ()]
+    names = pairs(renamed, "renamed", "spend=spend_eur")
     found = finding.dataset(client, dataset)
-    _report(client, client.start(found, earlier, name=name, **steering, **problem), as_json, wait)
+    started = client.start(found, earlier, names, name=name, **steering, **problem)
+    _report(client, started, as_json, wait)
 
 
 @commands.command()

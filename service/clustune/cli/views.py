@@ -68,8 +68,10 @@ def session(screen: Screen, shown: Session) -> None:
         f"{_titled('Session', shown)}: {shown.status.replace('_', ' ')}, {taught}, "
         f"{shown.evaluations:,} of {shown.budget:,} evaluations"
     )
-    if reused := shown.reused:
-        screen.line(f"It starts from {reused.source_name or reused.source_id}.")
+    if sources := {each.source_id: each.source_name or each.source_id for each in shown.sources}:
+        screen.line(f"It starts from {', '.join(sources.values())}.")
+    if len(sources) > 1 and shown.following:
+        screen.line(f"It is following {sources[shown.following]}.")
     if shown.pinned and shown.best:
         screen.line(_pinned(shown.best.id))
     screen.lines(shown.notes, "Note: ")

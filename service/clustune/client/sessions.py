@@ -1,6 +1,6 @@
 """Calls on sessions, and on the files that carry them from one server to another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import BinaryIO, Unpack
 
 from clustune.client.connection import Connection, Ref, id_of, route
@@ -21,11 +21,19 @@ _POLL_SECONDS = 0.5
 
 class SessionCalls(Connection):
     def start(
-        self, dataset: Ref, reuse: Ref | None = None, **options: Unpack[Searching]
+        self,
+        dataset: Ref,
+        reuse: Ref | list[Ref] | None = None,
+        renamed: Mapping[str, str] | None = None,
+        **options: Unpack[Searching],
     ) -> Session:
-        """Start a search, and return at once. Without a `label` it learns from feedback."""
-        ids = {"dataset_id": id_of(dataset), "reuse": None if reuse is None else id_of(reuse)}
-        return self._write(Session, "/sessions", {**ids, **options})
+        """Start a search, and return at once. Without a `label` it learns from feedback.
+
+        `renamed` has this table's name for a column of the sessions in `reuse`.
+        """
+        sources = reuse if isinstance(reuse, list | tuple) else [] if reuse is None else [reuse]
+        given = {"reuse": [*map(id_of, sources)], "renamed": dict(renamed or {})}
+        return self._write(Session, "/sessions", {"dataset_id": id_of(dataset), **given, **options})
 
     def watch(self, session: Ref) -> Iterator[Session]:
         """The session now and as it goes on, until it is neither queued nor running."""

@@ -83,15 +83,14 @@ class Run:
         if self.labelled:
             findings = self._advance_labelled(self.labelled, budget, answers, keep_going)
         else:
-            earlier = [self.reused.anchor] if self.reused else []
+            earlier, past = ([self.reused.anchor], self.reused.rivals) if self.reused else ([], [])
             log = [*self.reused_answers, *answers]
-            findings = self.rated.advance(budget, log, self.book.fold(log), keep_going, earlier)
+            constraints = self.book.fold(log)
+            findings = self.rated.advance(budget, log, constraints, keep_going, earlier, past)
         if as_refreshed and self._refresh_stands:
             assert self.reused is not None
-            constraints = self.book.fold([*self.reused_answers, *answers] if answers else [])[-1]
-            findings = replace(
-                findings, best=obeying(self.problem, constraints, self.reused.anchor)
-            )
+            now = self.book.fold([*self.reused_answers, *answers] if answers else [])[-1]
+            findings = replace(findings, best=obeying(self.problem, now, self.reused.anchor))
         progress = Progress(
             **vars(findings),
             checkpoint=pack(self._dump()),

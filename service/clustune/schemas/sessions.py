@@ -30,6 +30,8 @@ from clustune.schemas.tables import Kind
 
 Metric = Literal["learned", "manhattan", "euclidean", "minkowski"]
 
+MOST_SOURCES = 10
+
 _EXPONENTS = {"learned": None, "manhattan": 1.0, "euclidean": 2.0}
 
 
@@ -99,9 +101,22 @@ class NewSession(SearchOptions):
     """Go on although one of `kinds` leaves some cells without a value."""
     budget: Count | None = None
     """Evaluations: runs of the clusterer."""
-    reuse: Id | None = None
-    """A session or an import to start from. Columns are matched by name. Its k and its
-    options are the defaults."""
+    reuse: Id | Annotated[list[Id], Field(max_length=MOST_SOURCES)] | None = None
+    """One or more sessions or imports to start from. Columns are matched by name. Their k and
+    the first one's options are the defaults."""
+    renamed: dict[ColumnName, ColumnName] = Field(default_factory=dict)
+    """With `reuse`: for a column's name in the sources, its name in this table."""
+
+    @model_validator(mode="after")
+    def _renames_a_source_s_columns(self) -> Self:
+        if self.renamed and not self.reuse:
+            raise ValueError("`renamed` goes only with `reuse`")
+        return self
+
+    @property
+    def source_ids(self) -> list[str]:
+        given = [self.reuse] if isinstance(self.reuse, str) else self.reuse or []
+        return list(dict.fromkeys(given))
 
 
 class Resume(Body):
@@ -144,7 +159,7 @@ class Session(Reply):
     outlook: Outlook | None
     k: int
     k_source: str
-    """`given`, `classes`, `number`, `silhouette` or `graph`."""
+    """`given`, `classes`, `number`, `silhouette`, `graph`, or `sources` if these differ in k."""
     label: str | None
     label_kind: LabelKind | None = None
     columns: list[str]
@@ -153,6 +168,10 @@ class Session(Reply):
     options: SearchOptions
     notes: list[str]
     reused: Reused | None = None
+    """The first of `sources`."""
+    sources: list[Reused] = Field(default_factory=list)
+    following: str | None = None
+    """The id of the source whose result is most like `best`, if any is much like it."""
     created_by: str | None
     created_at: datetime
     updated_at: datetime

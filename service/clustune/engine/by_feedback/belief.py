@@ -69,14 +69,20 @@ class Belief:
     """A few `particles` stand for the posterior: hypotheses drawn from it, each with its `mass`.
     Hypotheses are numbered through the kinds in turn."""
 
-    def __init__(self, sample: Sample, kinds: Sequence[Kind], log: Sequence[Answer]) -> None:
-        self.sample, self.kinds = sample, kinds
-        self._starts = np.cumsum([0, *(len(kind.members) for kind in kinds)])
+    def __init__(
+        self, sample: Sample, kinds: Sequence[Kind], log: Sequence[Answer], past: Kind | None = None
+    ) -> None:
+        """`past` results come last. Reused answers led to them, so they do not weigh them again."""
         log_prior = np.concatenate([kind.log_prior for kind in kinds])
         prior = normalised(log_prior)
         if reused := [answer for answer in log if answer.reused]:
             informed = normalised(log_prior + Tally.of(kinds, reused).log_likelihood())
             prior = (1 - tuning.CHANGED_MIND) * informed + tuning.CHANGED_MIND * prior
+        if past:
+            chances = np.exp(past.log_prior)
+            kinds, prior = [*kinds, past], np.append(prior * (1 - chances.sum()), chances)
+        self.sample, self.kinds = sample, kinds
+        self._starts = np.cumsum([0, *(len(kind.members) for kind in kinds)])
         own = [answer for answer in log if not answer.reused]
         self.posterior, tally = _posterior(np.log(prior + 1e-300), kinds, own)
         self.which, counts = np.unique(self.draw(tuning.PARTICLES, 0.5), return_counts=True)

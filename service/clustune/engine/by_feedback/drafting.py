@@ -14,6 +14,7 @@ from clustune.engine.by_feedback.belief import Belief
 from clustune.engine.by_feedback.consensus import consensus
 from clustune.engine.by_feedback.natural.maker import obeying
 from clustune.engine.by_feedback.natural.pool import Pool, in_order_of_appearance
+from clustune.engine.by_feedback.past import PastResults
 from clustune.engine.by_feedback.recipes.population import Population
 from clustune.engine.by_feedback.similarity import Partitions, similarities
 from clustune.engine.kernels.fitting import fit_centres
@@ -26,12 +27,16 @@ from clustune.engine.orders.enforcer import Enforcer
 from clustune.engine.orders.locks import FREE
 
 NATURAL = 0
-"""Its place among a belief's kinds. The populations of recipes follow."""
+"""Its place among a belief's kinds. The populations of recipes follow, and then past results."""
 
 
 class Drafter:
     def __init__(
-        self, belief: Belief, pool: Pool, recipes: Sequence[Population], constraints: Constraints
+        self,
+        belief: Belief,
+        pool: Pool,
+        recipes: Sequence[Population | PastResults],
+        constraints: Constraints,
     ) -> None:
         self.belief, self._pool, self._recipes = belief, pool, recipes
         self._sample, self._constraints = belief.sample, constraints

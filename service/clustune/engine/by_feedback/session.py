@@ -15,6 +15,7 @@ from clustune.engine.by_feedback.choice import Choice
 from clustune.engine.by_feedback.drafting import Drafter
 from clustune.engine.by_feedback.natural.rounds import Rounds
 from clustune.engine.by_feedback.outlook import outlook
+from clustune.engine.by_feedback.past import PastResults
 from clustune.engine.by_feedback.recipes.recipes import Recipes, columns_key
 from clustune.engine.by_feedback.sample import Known, Sample, choose_rows
 from clustune.engine.by_feedback.similarity import similarities
@@ -43,12 +44,14 @@ class RatedSearch:
         constraints: Sequence[Constraints],
         keep_going: Callable[[], bool],
         rivals: Sequence[Clustering] = (),
+        results: Sequence[Clustering] = (),
     ) -> Findings:
         """`constraints` are those before the log and after each answer. `rivals` were found by
-        other means, the best first, and compete as they are."""
+        other means, the best first, and compete as they are. Earlier sessions' `results` do
+        too, and are proposed first."""
         rounds, recipes = self._for(constraints[-1])
         before = list(rounds.done)
-        while not rounds.follow(log, constraints, budget, rivals[:1]):
+        while not rounds.follow(log, constraints, budget, [*rivals[:1], *results[1:]]):
             if not keep_going():
                 return Findings("running")
         weighed = [answer for answer in standing(log) if answer.said.is_about_rows]
@@ -59,7 +62,8 @@ class RatedSearch:
         settled = {*log[:changed], *(answer for answer in log if answer.reused)}
         while not recipes.follow(weighed, sum(answer in settled for answer in weighed)):
             pass
-        findings = self._findings(self._belief(log), log, constraints[-1], rivals)
+        past = PastResults(rounds.sample, results, log, constraints[-1])
+        findings = self._findings(self._belief(log, past), log, constraints[-1], rivals, past)
         if self.ledger and findings.best and rounds.done != before:
             self.ledger.improvements.append((self.ledger.evaluations, findings.best.reward))
         return findings
@@ -81,7 +85,7 @@ class RatedSearch:
             self._recipes.load(part("recipes", saved))
         return self._rounds, self._recipes
 
-    def _belief(self, log: Sequence[Answer]) -> Belief:
+    def _belief(self, log: Sequence[Answer], past: PastResults) -> Belief:
         """Remarks on columns are part of the recipes' prior, so they are put in the others' too."""
         assert self._rounds is not None
         assert self._recipes is not None
@@ -91,7 +95,8 @@ class RatedSearch:
         prior += Tally.of([natural], [a for a in said if not a.said.is_about_rows]).log_likelihood()
         prior += np.log(share) - tuning.NAMED_REPRIEVE * log_total(prior)
         kinds = [natural._replace(log_prior=prior), *self._recipes.kinds(1 - share)]
-        return Belief(self._rounds.sample, kinds, [a for a in said if a.said.is_about_rows])
+        about_rows = [answer for answer in said if answer.said.is_about_rows]
+        return Belief(self._rounds.sample, kinds, about_rows, past.kind())
 
     def _findings(
         self,
@@ -99,16 +104,22 @@ class RatedSearch:
         log: Sequence[Answer],
         constraints: Constraints,
         rivals: Sequence[Clustering],
+        past: PastResults,
     ) -> Findings:
         assert self._rounds is not None
         assert self._recipes is not None
         problem, sample, edited = self.problem, belief.sample, constraints.edited
-        drafter = Drafter(belief, self._rounds.pool, self._recipes.populations, constraints)
+        drafter = Drafter(
+            belief, self._rounds.pool, [*self._recipes.populations, past], constraints
+        )
         choice = Choice(belief, drafter, log)
-        taken = [Draft(edited.tree, edited.assignments[sample.rows])] if edited else []
+        count, rivals = 1 + (problem.options.proposals == "pairs"), [*rivals, *past.results]
+        due = [] if edited else past.due()[:count]
+        taken = [Draft(c.tree, c.assignments[sample.rows]) for c in ([edited] if edited else due)]
         chosen = [
-            choice.best([*rivals, edited] if edited else rivals),
-            *choice.proposals(1 + (problem.options.proposals == "pairs"), taken),
+            past.undisputed() or choice.best([*rivals, edited] if edited else rivals),
+            *due,
+            *choice.proposals(count, taken),
         ]
         whole = [each.finished(problem) if isinstance(each, Draft) else each for each in chosen]
         whole = [obeying(problem, constraints, each) for each in whole]
@@ -124,7 +135,7 @@ class RatedSearch:
         best = constraints.locks.naming(
             _under_ids(sample, best, [*map(sample.known, rivals), *judged])
         )
-        for at, proposal in enumerate(proposals):
+        for at, proposal in list(enumerate(proposals))[len(due) :]:
             earlier = [*map(sample.known, proposals[:at])] or judged[-1:]
             named = _under_ids(sample, proposal, [*earlier, sample.known(best)])
             proposals[at] = constraints.locks.naming(named)

@@ -110,6 +110,9 @@ class LabelledSearch:
                 found = max(found, match_ids(found, grown), key=lambda each: each.reward)
         if leads:
             found = match_ids(first, self._scored(clustering_of(self.direct, problem.points)))
+        if self.reused and not self.reused.refresh and isinstance(search.strategy, Adaptive):
+            past = [self._scored(each) for each in self.reused.rivals if each.k == search.task.k]
+            found = max([*past, found], key=lambda each: each.reward)
         if self.reused and self.reused.refresh:
             anchor = self._scored(self.reused.anchor)
             found = anchor if search.evaluations == 1 or anchor.reward >= found.reward else found

@@ -12,6 +12,7 @@ from clustune.engine.base.nodes import MOST_NODES
 from clustune.engine.base.options import Condition, OrderSubject
 from clustune.engine.encoding.conditions import condition_node, condition_words
 from clustune.engine.log import Answer
+from clustune.engine.measures.compare import match_ids
 from clustune.engine.orders import edits
 from clustune.engine.orders.constraints import AT_SET_UP, Constraints
 from clustune.engine.orders.drafts import Draft
@@ -71,7 +72,7 @@ class OrderBook:
 
 
 class _Orders:
-    """Carries out one answer. Of another session's, only a column that is left out binds."""
+    """Carries out one answer. Of another session's, only a rule and a left-out column bind."""
 
     def __init__(
         self, problem: Problem, before: Constraints, place: int, answer: Answer | None
@@ -81,14 +82,16 @@ class _Orders:
 
     def keep(self, clustering_id: str, cluster: int) -> None:
         if self.binds:
-            shown = self._shown(clustering_id)
-            self._lock(shown, [cluster], "Keep this cluster")
-            free = Enforcer(self.problem, self.now).free
-            if self.now.k is not None:
-                locks = self.now.locks
-                own = len(free) > 0 and all(lock.is_exact for lock in locks.each)
-                self._set(k=max(self.now.k, len(locks) + own) if len(free) else len(locks))
-            self._make_room()
+            self._keep(self._shown(clustering_id), cluster, "Keep this cluster")
+
+    def _keep(self, clustering: Clustering, cluster: int, words: str) -> None:
+        self._lock(clustering, [cluster], words)
+        free = Enforcer(self.problem, self.now).free
+        if self.now.k is not None:
+            locks = self.now.locks
+            own = len(free) > 0 and all(lock.is_exact for lock in locks.each)
+            self._set(k=max(self.now.k, len(locks) + own) if len(free) else len(locks))
+        self._make_room()
 
     def merge(self, clustering_id: str, cluster: int, other: int) -> None:
         def edit(shown: Clustering) -> Clustering:
@@ -116,7 +119,13 @@ class _Orders:
         for condition in conditions:
             condition_node(self.problem.space, condition)
         rule = " and ".join(condition_words(self.problem.space, each) for each in conditions)
-        self._edit(clustering_id, edit, lambda new: new, f"Keep the rows with {rule} as a cluster")
+        words = f"Keep the rows with {rule} as a cluster"
+        if self.binds:
+            self._edit(clustering_id, edit, lambda new: new, words)
+        else:  # It is about its source's result, which has the cluster already.
+            edited = edit(shown := self._shown(clustering_id))
+            matched = match_ids(shown, edited)
+            self._keep(matched, int(matched.ids[~np.isin(edited.ids, shown.ids)][0]), words)
 
     def release(self, clustering_id: str, cluster: int) -> None:
         if self.binds and self.now.locks:
@@ -128,7 +137,7 @@ class _Orders:
             self._make_room()
 
     def use(self, *columns: str) -> None:
-        if not columns:
+        if not columns or (not self.binds and {*columns} <= {*self.now.matters}):
             return
         self.release_column(*columns)
         self._set(named=(*self.now.named, *columns))

@@ -1,15 +1,20 @@
 """An earlier session's experience, made ready for one problem."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
+from clustune.engine.answers import RuleFeedback
 from clustune.engine.base.arrays import Floats
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.log import Answer
+from clustune.engine.measures.rewards import contingency
+from clustune.engine.measures.validity import adjusted_rand_index
 from clustune.engine.problem import Problem
 from clustune.engine.reuse.experience import Experience, outlines
+from clustune.engine.reuse.inheritance import Inheritance, PastResult
 from clustune.engine.reuse.transfer import Transfer
 from clustune.engine.search.actions import (
     FIRST_COLUMN_ACTION,
@@ -21,10 +26,13 @@ from clustune.engine.search.actions import (
 )
 from clustune.errors import InvalidInputError
 
+FOLLOWS = 0.6
+"""The adjusted Rand index from which a clustering follows a past result."""
+
 
 @dataclass(frozen=True)
 class ReuseSummary:
-    """What a session took over, for its report."""
+    """What a session took over and uses, for its report."""
 
     columns_matched: list[str]
     columns_added: list[str]
@@ -34,6 +42,13 @@ class ReuseSummary:
     q_values: int
     advantages: int
     answers: int
+
+
+class Past(NamedTuple):
+    """A source's result on this table."""
+
+    source_id: str
+    clustering: Clustering
 
 
 @dataclass(frozen=True)
@@ -49,16 +64,32 @@ class ReusedExperience:
     summary: ReuseSummary
     refresh: bool = False
     """Whether the anchor stays the result until the session is resumed or answered."""
+    results: list[Past] = field(default_factory=list)
+    rivals: list[Clustering] = field(default_factory=list)
+    """Those of the results that the problem's options allow, which compete as they are."""
+
+    def followed_by(self, clustering: Clustering) -> str | None:
+        """The source whose result is most like it, if any is much like it."""
+        alike = {
+            source_id: adjusted_rand_index(
+                contingency(past.assignments, past.k, clustering.assignments, clustering.k)
+            )
+            for source_id, past in self.results
+        }
+        close = (source_id for source_id in alike if alike[source_id] >= FOLLOWS)
+        return max(close, key=alike.__getitem__, default=None)
 
 
 def prepare_reuse(experience: Experience, problem: Problem, same_rows: bool) -> ReusedExperience:
     """`same_rows` says that row positions mean the same rows."""
+    if not isinstance(experience, Inheritance):
+        experience = Inheritance.of(experience, [PastResult.of("", experience, same_rows)])
     transfer, names = Transfer(experience.space, problem, same_rows), problem.space.names
     if not transfer.places:
         raise InvalidInputError(
             f"The earlier session has no column in common with this one: it used "
             f"{_some(experience.space.names)}, and this one uses {_some(names)}. Columns are "
-            "matched by name and kind. Rename them, or start without reuse."
+            "matched by name and kind. Map them with `renamed`, or start without reuse."
         )
     states = [transfer.clustering(outline) for outline in experience.states]
     numbers = _actions(problem)
@@ -73,18 +104,65 @@ def prepare_reuse(experience: Experience, problem: Problem, same_rows: bool) -> 
     by_kind = np.array([experience.action_advantages.get(name, (0, 0)) for name in KIND_NAMES]).T
     by_column = np.array([experience.column_advantages.get(name, 0.0) for name in names])
     answers = list(_answers(experience, transfer, same_rows))
+    results = list(_results(experience, problem))
+    # Only a search by label starts from states and chooses actions by what has paid.
+    by_label, is_adaptive = problem.label is not None, problem.options.strategy != "paper"
+    advantages = int(np.count_nonzero(by_kind[1]) + np.count_nonzero(by_column))
     kept = set(transfer.places.values())
     summary = ReuseSummary(
         columns_matched=[names[at] for at in transfer.places],
         columns_added=[name for at, name in enumerate(names) if at not in transfer.places],
         columns_dropped=[name for at, name in enumerate(experience.space.names) if at not in kept],
         columns_rescaled=transfer.rescaled,
-        states=len(states),
-        q_values=sum(map(len, q_advantages)),
-        advantages=int(np.count_nonzero(by_kind[1]) + np.count_nonzero(by_column)),
+        states=len(states) if by_label else 1,
+        q_values=sum(map(len, q_advantages)) if by_label else 0,
+        advantages=advantages if by_label and is_adaptive else 0,
         answers=len(answers),
     )
-    return ReusedExperience(states[0], states, q_advantages, by_kind, by_column, answers, summary)
+    anchor = states[0]
+    rules = [
+        Answer(
+            RuleFeedback(kind="rule", clustering_id="result", conditions=conditions),
+            {"result": anchor},
+            reused=True,
+        )
+        for conditions in experience.rules
+    ]
+    return ReusedExperience(
+        anchor,
+        [*states, *(past for _, past in results[1:])],
+        q_advantages,
+        by_kind,
+        by_column,
+        [*answers, *rules],
+        summary,
+        results=results,
+        rivals=[past for _, past in results if _is_allowed(past, problem)],
+    )
+
+
+def _results(inheritance: Inheritance, problem: Problem) -> Iterator[Past]:
+    """Those that are still themselves on this table."""
+    for past in inheritance.results:
+        (result,) = past.experience.states
+        transfer = Transfer(past.experience.space, problem, past.same_rows)
+        if transfer.recognises(result.weights):
+            yield Past(past.source_id, transfer.clustering(result))
+
+
+def _is_allowed(result: Clustering, problem: Problem) -> bool:
+    """Whether the clusterer, the metric and the fixed shapes could have made it."""
+    options, root = problem.options, result.tree[0]
+    fixed = problem.shaping.fixed.items()
+    kinds = {shape.feature: (shape.kind, shape.threshold) for shape in root.shapes}
+    is_shaped = all(
+        kinds.get(at) == (shape and (shape.kind, shape.threshold))
+        for at, shape in fixed
+        if root.weights[at]
+    )
+    # An edit's nodes have a distance of their own, whatever the options.
+    is_measured = bool(result.nodes) or (options.p in (None, result.p) and is_shaped)
+    return options.clusterer == "kmeans" and is_measured
 
 
 def _actions(problem: Problem) -> dict[str, int]:

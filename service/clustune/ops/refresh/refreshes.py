@@ -63,6 +63,7 @@ def refresh(
     with _held(service, session_id, wanted.dataset_version) as (taken, dataset):
         move = _worked_out(service, taken, dataset, wanted.k)
         prepared = clusterings.prepare(move.recipe.id, move.problem, move.after)
+        prepared["summary"]["following"] = taken.session.best_summary.get("following")
         return service.write_once(
             once, Refresh, lambda transaction: _store(service, transaction, move, prepared, caller)
         )
@@ -134,7 +135,7 @@ def _worked_out(service: Service, taken: sources.Snapshot, dataset: Row, k: int 
         replace(recipe, definition=definition),
         settled,
         same_rows,
-        sources.collect(service, taken, with_answers=False).model_dump_json().encode(),
+        sources.copy_for_refresh(service, taken),
         after,
         changes(both, after),
         _column_notes(old, settled, both.rescaled)
@@ -261,12 +262,13 @@ def _store(
 
 
 def _setup(session: Row, move: _Move) -> dict[str, Any]:
+    is_given = move.problem.definition.k_source == "given"
     return {
         **session.setup,
         "dataset_version": move.dataset.version,
         "row_count": move.dataset.row_count,
         "k": move.k,
-        "k_source": move.problem.definition.k_source,
+        "k_source": "given" if is_given else session.setup["k_source"],
         "columns": move.recipe.selection.columns,
         "kinds": move.recipe.selection.kinds,
         "notes": problems.notes(move.problem),

@@ -1,5 +1,6 @@
 """Clusters' names and notes, which follow the rows that they were given to."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -48,6 +49,14 @@ class Names:
         A cluster takes what it was given itself, or else the latest that its rows were given.
         """
         given = [row for row in self._given if its_slice is None or row.slice <= its_slice]
+        # Of the sources' names, those of the result that shares the most clusters count first.
+        unlisted = [row for row in given if row.slice == clusterings.UNLISTED]
+        shared = Counter(
+            row.clustering_id
+            for row in unlisted
+            if self._follow(row, clustering_id, version) is not None
+        )
+        given[: len(unlisted)] = sorted(unlisted, key=lambda row: shared[row.clustering_id])
         if its_slice is not None:
             given.sort(key=lambda row: row.clustering_id == clustering_id)
         namings: dict[int, Naming] = {}

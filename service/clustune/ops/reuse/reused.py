@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from clustune.engine.orders.book import OrderBook
-from clustune.engine.reuse.experience import Experience
+from clustune.engine.reuse.inheritance import Inheritance
 from clustune.engine.reuse.reused import ReusedExperience, prepare_reuse
 from clustune.engine.run import Run
 from clustune.ops.datasets import problems
@@ -38,7 +38,7 @@ def load(service: Service, problem_id: str) -> ReusedExperience | None:
             return None
         problem = problems.load(service, problem_id)
         found = prepare_reuse(
-            Experience.model_validate_json(stored.experience), problem, stored.same_rows
+            Inheritance.model_validate_json(stored.experience), problem, stored.same_rows
         )
         if stored.anchor_id is None:
             return found
@@ -47,10 +47,17 @@ def load(service: Service, problem_id: str) -> ReusedExperience | None:
     return service.inputs.get(("reused", problem_id), read, _size)
 
 
+def inherited(service: Service, problem_id: str) -> Inheritance | None:
+    with service.database.read() as db:
+        stored = reuse.experience(db, problem_id)
+    return None if stored is None else Inheritance.model_validate_json(stored.experience)
+
+
 def _size(experience: ReusedExperience | None) -> int:
     if experience is None:
         return 0
     count = len(experience.states) + _CLUSTERINGS_AN_ANSWER * len(experience.answers)
+    count += len(experience.results)
     return count * clusterings.size(experience.anchor)
 
 

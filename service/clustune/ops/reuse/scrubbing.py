@@ -3,6 +3,8 @@
 from contextlib import suppress
 
 from clustune.engine.answers import RowsFeedback
+from clustune.engine.reuse.experience import Experience, Outline
+from clustune.engine.reuse.inheritance import Inheritance, PastResult
 from clustune.engine.reuse.privacy import blurred
 from clustune.errors import ConflictError, NotFoundError
 from clustune.ops.reuse import reused
@@ -37,7 +39,8 @@ def _scrub(service: Service, session_id: str) -> None:
 def _on_own_rows(service: Service, problem_id: str) -> bytes | None:
     """The same weights and answers, with the ranges, levels and centres of the problem's table."""
     run = reused.fresh_run(service, problem_id)
-    if run.reused is None:
+    before = reused.inherited(service, problem_id)
+    if run.reused is None or before is None:
         return None
     whole = run.experience(run.reused.anchor)
     try:
@@ -47,4 +50,11 @@ def _on_own_rows(service: Service, problem_id: str) -> bytes | None:
     # Pairs are only ever about the problem's own rows.
     pairs = [answer for answer in whole.answers if answer.kind == RowsFeedback.name_in_files]
     answers = [*scrubbed.answers, *pairs]
-    return scrubbed.model_copy(update={"answers": answers}).model_dump_json().encode()
+    results = []
+    for source_id, result in run.reused.results:
+        alone = Experience(space=whole.space, p=whole.p, states=[Outline.of(result)])
+        with suppress(ConflictError):
+            results.append(PastResult.of(source_id, blurred(alone, run.problem)))
+    # Rules were taken over only where their levels are this table's.
+    kept = Inheritance.of(scrubbed.model_copy(update={"answers": answers}), results, before.rules)
+    return kept.model_dump_json().encode()

@@ -3,7 +3,9 @@
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from typing import Any
 
+from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.progress import Progress
 from clustune.engine.run import Run
 from clustune.errors import NotFoundError
@@ -69,8 +71,15 @@ def _slice(
     service: Service, session_id: str, session: Row, live: _Live, progress: Progress
 ) -> Slice:
     problem, problem_id, number = live.run.problem, session.problem_id, session.slices + 1
-    best = progress.best and clusterings.prepare(problem_id, problem, progress.best)
-    proposals = [clusterings.prepare(problem_id, problem, each) for each in progress.proposals]
+
+    def prepare(clustering: Clustering) -> dict[str, Any]:
+        prepared = clusterings.prepare(problem_id, problem, clustering)
+        if live.run.reused:
+            prepared["summary"]["following"] = live.run.reused.followed_by(clustering)
+        return prepared
+
+    best = progress.best and prepare(progress.best)
+    proposals = [prepare(each) for each in progress.proposals]
 
     def save(db: Connection, overtaken: bool) -> None:
         # A proposal made before the latest answer might be the very one that was answered.

@@ -1,9 +1,11 @@
 """Starting, reading, pausing, resuming and deleting sessions."""
 
+from dataclasses import replace
 from typing import Any
 
 from clustune.engine.orders.book import OrderBook
 from clustune.engine.problem import Problem
+from clustune.engine.reuse.inheritance import with_open_k
 from clustune.errors import ConflictError, InvalidInputError
 from clustune.ops.datasets import problems, storage
 from clustune.ops.results import clusterings
@@ -34,10 +36,14 @@ def create(
         return earlier
     with service.database.read() as db:
         dataset = find_dataset(db, wanted.dataset_id, wanted.dataset_version)
-    if wanted.reuse is not None:
+    earlier_ones = sources.read(service, wanted.source_ids, dataset, wanted.renamed)
+    k_is_open = not (wanted.k or wanted.label) and len({each.k for each in earlier_ones}) > 1
+    if earlier_ones:
         info = storage.table(service, dataset.version_id).info
         columns = wanted.columns or problems.usual_columns(info, wanted.label, wanted.kinds)
-        wanted = with_defaults(service, wanted, {name for name in columns if name != wanted.label})
+        wanted = with_defaults(
+            wanted, earlier_ones, [name for name in columns if name != wanted.label]
+        )
     service.check_limit("`k`", wanted.k, "max_k")
     service.check_limit("`beam_width`", wanted.beam_width, "max_beam_width")
     service.check_limit("`budget`", wanted.budget, "max_budget")
@@ -52,16 +58,20 @@ def create(
         wanted.kinds,
         wanted.label_kind,
     )
+    if k_is_open:
+        problem = with_open_k(problem)
+        recipe = replace(recipe, definition=problem.definition)
     service.check_limit("The number of clusters", problem.k, "max_k")
     try:
         OrderBook(problem).set_up()
     except ConflictError as error:
         raise InvalidInputError(str(error)) from None
     setup = _setup(dataset, wanted, recipe, problem)
-    copied = (
-        None if wanted.reuse is None else sources.copy_for(service, wanted.reuse, dataset, problem)
-    )
-    setup["reused"] = copied and copied.summary.model_dump()
+    if k_is_open:
+        setup["k_source"] = "sources"
+    copied = sources.copy_for(earlier_ones, recipe.id, problem) if earlier_ones else None
+    setup["sources"] = [each.model_dump() for each in copied.summaries] if copied else []
+    setup["reused"] = next(iter(setup["sources"]), None)
     session_id = new_id()
 
     def effect(transaction: Transaction) -> Session:
@@ -80,7 +90,7 @@ def create(
         )
         problems.add(service, db, session_id, recipe, problem)
         if copied:
-            sources.store_copy(db, recipe.id, copied)
+            sources.store_copy(db, session_id, recipe.id, copied)
         return describe(service, db, session_id)
 
     return service.write_once(once, Session, effect)
@@ -133,7 +143,10 @@ def _described(service: Service, db: Connection, found: list[Row]) -> list[Sessi
     return [
         Session(
             **session._asdict(),
-            **{"label_kind": session.setup["label"] and "classes"} | session.setup,
+            **{"label_kind": session.setup["label"] and "classes"}
+            | {"sources": [first] if (first := session.setup.get("reused")) else []}
+            | session.setup,
+            following=session.best_id and session.best_summary.get("following"),
             pinned=session.searched_id is not None,
             best=session.best_id
             and clusterings.summarise(

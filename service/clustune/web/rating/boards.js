@@ -5,10 +5,12 @@ import { counted, percent } from "../lib/format.js";
 import { card } from "../parts/blocks.js";
 import { changes } from "../parts/changes.js";
 import { profileGrid, profileKey } from "../parts/profiles.js";
+import { following } from "../parts/reused.js";
 import { scatter } from "../parts/scatter.js";
 import { exampleRows } from "./examples.js";
 
-function changesCard(clustering, { best, pinned, answers, label, reused }) {
+function changesCard(clustering, session) {
+  const { best, pinned, answers, label, reused } = session;
   const instead =
     (!(pinned || answers || label || reused) &&
       "There is none yet. From your first answer on, the differences show here.") ||
@@ -16,7 +18,7 @@ function changesCard(clustering, { best, pinned, answers, label, reused }) {
     (!clustering.comparison && "This one was made on another version of the table.");
   const body = instead ? h("p.hint", instead) : changes(clustering, best);
   const title = pinned ? "Against the pinned result" : "Against the favourite so far";
-  return card({ title, kind: "against" }, body);
+  return card({ title, hint: following(session), kind: "against" }, body);
 }
 
 export function detailBoard(clustering, { session, dataset, remarks }) {

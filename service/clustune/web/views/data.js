@@ -76,7 +76,7 @@ export async function dataView(route, { session, dataset }) {
     heading("Data", `${dataset.name} · ${counted(dataset.row_count, "row")}`, another),
     latest.version > session.dataset_version && refreshOffer(session, latest, route),
     refreshes.slice(0, 1).map(refreshCard),
-    session.reused && reusedCard(session.reused),
+    session.sources.map(reusedCard),
     h("div.columns", versionsCard(session, versions, route), settingsCard(session, route)),
     refreshes.slice(1).map(refreshCard),
   );

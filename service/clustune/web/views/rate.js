@@ -209,7 +209,7 @@ export async function rateView(route, { session, dataset }) {
   }
 
   const content = h("div.rating", h("h1.unseen", "Rate this clustering"), stage, bar);
-  if (session.reused) bar.say(`Building on ${sourceName(session.reused)}`);
+  if (session.reused) bar.say(`Building on ${session.sources.map(sourceName).join(", ")}`);
   listenForKeys(content, signal);
   showBar();
   load();

@@ -113,7 +113,7 @@ export async function searchView(route, { session }) {
       card({ title: "Reward", hint }, curve, more),
       card({ title: "Influence so far", hint: INFLUENCE }, weights),
     ),
-    session.reused && reusedCard(session.reused),
+    session.sources.map(reusedCard),
   );
   show();
   watch();
