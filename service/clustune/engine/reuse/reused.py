@@ -1,6 +1,6 @@
 """An earlier session's experience, made ready for one problem."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -85,10 +85,11 @@ def prepare_reuse(experience: Experience, problem: Problem, same_rows: bool) -> 
     if not isinstance(experience, Inheritance):
         experience = Inheritance.of(experience, [PastResult.of("", experience, same_rows)])
     transfer, names = Transfer(experience.space, problem, same_rows), problem.space.names
+    was, now = experience.space.shown_names, problem.space.shown_names
     if not transfer.places:
         raise InvalidInputError(
             f"The earlier session has no column in common with this one: it used "
-            f"{_some(experience.space.names)}, and this one uses {_some(names)}. Columns are "
+            f"{_some(_once(was))}, and this one uses {_some(_once(now))}. Columns are "
             "matched by name and kind. Map them with `renamed`, or start without reuse."
         )
     states = [transfer.clustering(outline) for outline in experience.states]
@@ -110,9 +111,9 @@ def prepare_reuse(experience: Experience, problem: Problem, same_rows: bool) -> 
     advantages = int(np.count_nonzero(by_kind[1]) + np.count_nonzero(by_column))
     kept = set(transfer.places.values())
     summary = ReuseSummary(
-        columns_matched=[names[at] for at in transfer.places],
-        columns_added=[name for at, name in enumerate(names) if at not in transfer.places],
-        columns_dropped=[name for at, name in enumerate(experience.space.names) if at not in kept],
+        columns_matched=_once(now[at] for at in transfer.places),
+        columns_added=_once(name for at, name in enumerate(now) if at not in transfer.places),
+        columns_dropped=_once(name for at, name in enumerate(was) if at not in kept),
         columns_rescaled=transfer.rescaled,
         states=len(states) if by_label else 1,
         q_values=sum(map(len, q_advantages)) if by_label else 0,
@@ -163,6 +164,10 @@ def _is_allowed(result: Clustering, problem: Problem) -> bool:
     # An edit's nodes have a distance of their own, whatever the options.
     is_measured = bool(result.nodes) or (options.p in (None, result.p) and is_shaped)
     return options.clusterer == "kmeans" and is_measured
+
+
+def _once(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(names))
 
 
 def _actions(problem: Problem) -> dict[str, int]:

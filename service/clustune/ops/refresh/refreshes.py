@@ -161,7 +161,8 @@ def _defined(
     columns = [
         name
         for name in old.selection.columns
-        if name in present and kinds.get(name, present[name].kind) != "text"
+        if name in present
+        if kinds.get(name, present[name].kind) != "text" or old.definition.space.inputs[name] == "text"
     ]
     if not columns:
         raise _nothing_shared(dataset, old.selection.columns)
