@@ -23,7 +23,7 @@ class Prediction(Reply):
     session has a label."""
     probabilities: dict[int, dict[str, float]] | None = None
     """For a label of classes: by cluster id, the chance of each class."""
-    values: list[float] | None = None
+    values: list[float] | None = Field(None, exclude_if=lambda values: values is None)
     """For a label that is a number: what each row's cluster leads one to expect."""
     far: list[bool]
     """The row is far from every centre, or has a number far outside its column's range."""

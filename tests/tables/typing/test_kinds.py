@@ -185,10 +185,13 @@ def test_an_override_that_cannot_hold_is_refused(overrides, message):
         read(column_file(["a", "b"]), columns=overrides)
 
 
-def test_a_label_may_be_coded_as_numbers_but_not_be_a_measurement():
+def test_a_label_may_be_coded_as_numbers_and_a_measurement_is_a_number():
     assert words(read(column_file(["0", "1.0", "", "1"])).label("x")) == ["0", "1", None, "1"]
-    with pytest.raises(InvalidInputError, match="measurement"):
-        read_table(demo_rows()).label("annual_spend_eur")
+    demo = read_table(demo_rows())
+    assert demo.label("annual_spend_eur", None).values.dtype.kind == "f"
+    assert "2" in demo.label("household_size", None).levels
+    with pytest.raises(InvalidInputError, match="not a number column"):
+        demo.label("region", "number")
 
 
 def test_only_columns_that_give_away_the_label_are_pointed_out():
