@@ -1,4 +1,4 @@
-"""The labelled search as a scikit-learn estimator. It needs the `sklearn` extra."""
+"""The labelled search as a scikit-learn estimator."""
 
 from dataclasses import replace
 from numbers import Integral, Real
@@ -6,6 +6,15 @@ from typing import Any, ClassVar, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    TransformerMixin,
+)
+from sklearn.utils import check_array, check_consistent_length, check_random_state
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from clustune.engine.base.clustering import Clustering
 from clustune.engine.base.columns import CategoryColumn, Column, NumberColumn, reads_as_classes
@@ -18,23 +27,6 @@ from clustune.engine.run import Run
 from clustune.frames import is_missing, to_parquet
 from clustune.schemas.tables import ColumnRule
 from clustune.tables import read_columns, read_table
-
-try:
-    from sklearn.base import (
-        BaseEstimator,
-        ClassNamePrefixFeaturesOutMixin,
-        ClusterMixin,
-        TransformerMixin,
-    )
-    from sklearn.utils import check_array, check_consistent_length, check_random_state
-    from sklearn.utils._param_validation import Interval, StrOptions
-    from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        "clustune.sklearn needs scikit-learn. Install Clustune with its `sklearn` extra, or run "
-        "`pip install scikit-learn`.",
-        name=error.name,
-    ) from error
 
 _COUNT = Interval(Integral, 1, None, closed="left")
 

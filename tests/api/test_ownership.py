@@ -144,7 +144,7 @@ def test_a_viewer_reads_on_every_route_and_changes_nothing(team):
         if "{" in path:
             url = filled(path, ids)
             status = team.other.request(method, url).status_code
-            if method == "GET" or path.endswith(("/predict", "/ranking")):
+            if method == "GET" or path.endswith(("/predict", "/ranking", "/segment-counts")):
                 assert status == team.owner.request(method, url).status_code, path
             else:
                 assert status == 403, (method, path)

@@ -64,9 +64,9 @@ class ClusteringCalls(SessionCalls):
 
     def profiles(self, clustering: Ref) -> Profiles:
         """Of every column of the table, whether it was clustered by or not."""
-        path = self._under(clustering)
-        clusters = self._get(ClusteringEntry, path).clusters
-        return Profiles(self._every(ColumnProfile, f"{path}/columns"), clusters)
+        entry = self._get(ClusteringEntry, self._under(clustering))
+        columns = self._every(ColumnProfile, route("/clusterings/{}/columns", entry.id))
+        return Profiles(columns, entry.clusters)
 
     def influence(self, clustering: Ref) -> dict[str, float]:
         """The share of rows that move when a column alone is shuffled, largest first."""

@@ -183,7 +183,7 @@ def _actions(problem: Problem) -> dict[str, int]:
     }
 
 
-def _some(names: tuple[str, ...]) -> str:
+def _some(names: list[str]) -> str:
     return ", ".join(map(repr, names[:5])) + (" and more" if len(names) > 5 else "")
 
 

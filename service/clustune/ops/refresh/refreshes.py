@@ -162,7 +162,8 @@ def _defined(
         name
         for name in old.selection.columns
         if name in present
-        if kinds.get(name, present[name].kind) != "text" or old.definition.space.inputs[name] == "text"
+        if kinds.get(name, present[name].kind) != "text"
+        or old.definition.space.inputs[name] == "text"
     ]
     if not columns:
         raise _nothing_shared(dataset, old.selection.columns)
