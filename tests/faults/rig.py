@@ -64,11 +64,13 @@ class Rig:
             time.sleep(0.01)
 
     def install(self):
+        from clustune.jobs import worker
         from clustune.jobs.kinds import KINDS
         from clustune.jobs.queue import Queue
         from clustune.ops.refresh import refreshes
         from clustune.ops.sessions import search, sessions
 
+        worker.ASIDE_PER_SLOT = 0  # A held slice stands for a busy slot, so it must keep it.
         send = Queue.send
 
         def send_rigged(*arguments, **options):

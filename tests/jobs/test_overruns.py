@@ -34,13 +34,18 @@ class Steps:
         return "finished"
 
 
+def slots():
+    return {thread for thread in threading.enumerate() if thread.name == "clustune-worker"}
+
+
 def test_long_slices_give_up_their_slot_and_are_saved_later(service):
     add(service, "rater 1", "rater 2", "rater 3")
+    of_other_servers = slots()
     with working(service, steps := Steps(long=2)) as saved:
         assert eventually(lambda: saved) == ["rater 3"]
         steps.freed.set()
         eventually(lambda: len(saved) == 3)
-        eventually(lambda: sum(t.name == "clustune-worker" for t in threading.enumerate()) == 1)
+        eventually(lambda: len(slots() - of_other_servers) == 1)
     assert job(service, "rater 1").lease_token == 1
 
 
