@@ -78,6 +78,8 @@ class Rig:
                 send(*arguments, **options)
 
         def advance_rigged(service, session_id, interrupted):
+            # Asked first, or a slice left from the last test could take a slot of the next one's.
+            is_stubborn = self.is_on("hold-stubbornly")
             with (self.folder / "slices").open("a") as log:
                 log.write(f"{session_id}\n")
             session = sessions.get(service, session_id)
@@ -95,7 +97,7 @@ class Rig:
                 os.kill(os.getpid(), signal.SIGKILL)
             if self.is_on("hold-saving"):
                 return replace(piece, save=save_and_hold)
-            if self.is_on("hold-stubbornly"):
+            if is_stubborn and self.is_on("hold-stubbornly"):
                 self._hold(session_id)
             elif self.is_on("hold"):
                 self._hold(session_id, interrupted)
